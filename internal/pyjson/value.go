@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // Kind is a value's JSON type, with integers told from floats.
@@ -44,6 +45,9 @@ type Member struct {
 	Value Value
 }
 
+// Pair returns a Member.
+func Pair(key string, v Value) Member { return Member{key, v} }
+
 // NewNull returns null.
 func NewNull() Value { return Value{kind: Null, text: "null"} }
 
@@ -61,6 +65,15 @@ func NewString(s string) Value { return Value{kind: String, text: s} }
 
 // NewArray returns an array that keeps items.
 func NewArray(items ...Value) Value { return Value{kind: Array, items: items} }
+
+// NewStrings returns an array of strings.
+func NewStrings(texts []string) Value {
+	items := make([]Value, len(texts))
+	for i, text := range texts {
+		items[i] = NewString(text)
+	}
+	return NewArray(items...)
+}
 
 // NewObject returns an object, leaving out Missing values. A repeated key keeps its first place and its last value.
 func NewObject(members ...Member) Value {
@@ -157,3 +170,22 @@ func (v Value) Finite() bool {
 	}
 	return !slices.ContainsFunc(v.items, func(item Value) bool { return !item.Finite() })
 }
+
+// Misspelling finds a key that differs from a known one only by letter case, spaces, hyphens or underscores.
+// Readers that ignore unknown keys use it so that "minConfidence" is not dropped without a word.
+func (v Value) Misspelling(known ...string) (key, meant string, found bool) {
+	for _, key := range v.keys {
+		if slices.Contains(known, key) {
+			continue
+		}
+		bare := separators.Replace(key)
+		for _, meant := range known {
+			if strings.EqualFold(bare, separators.Replace(meant)) {
+				return key, meant, true
+			}
+		}
+	}
+	return "", "", false
+}
+
+var separators = strings.NewReplacer(" ", "", "-", "", "_", "")

@@ -1,0 +1,92 @@
+package schema
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/layago/laya-go/internal/pyjson"
+)
+
+const maxWrappers = 32
+
+// unwrap removes what schema generators put around a type: local references, an allOf of one, a union with null.
+func unwrap(property, root pyjson.Value) (pyjson.Value, error) {
+	if property.Kind() != pyjson.Object {
+		return property, fmt.Errorf("must be an object, not %v", property.Kind())
+	}
+	var followed []string
+	for range maxWrappers {
+		ref, all, union := property.Get("$ref"), property.Get("allOf"), unionOf(property)
+		switch {
+		case ref.Exists():
+			if slices.Contains(followed, ref.Text()) {
+				return property, fmt.Errorf("$ref %.80q refers to itself", ref.Text())
+			}
+			followed = append(followed, ref.Text())
+			target := definition(root, ref.Text())
+			if target.Kind() != pyjson.Object {
+				return property, fmt.Errorf("$ref %.80q is not an object under this schema's $defs or definitions", ref.Text())
+			}
+			// A definition's description is about the type, and would make a poor question.
+			property = pyjson.NewObject(append(without(target, "description"), without(property, "$ref")...)...)
+		case slices.ContainsFunc([]string{"const", "enum", "type"}, func(key string) bool { return property.Get(key).Exists() }):
+			return property, nil
+		case all.Kind() == pyjson.Array && all.Len() == 1 && all.Items()[0].Kind() == pyjson.Object:
+			property = pyjson.NewObject(append(without(all.Items()[0]), without(property, "allOf")...)...)
+		case !union.IsNone():
+			branch, err := onlyBranch(union)
+			if err != nil {
+				return property, err
+			}
+			outer := []pyjson.Member{pyjson.Pair("description", property.Get("description"))}
+			property = pyjson.NewObject(append(outer, without(branch)...)...)
+		case all.Exists():
+			return property, errors.New("allOf must hold exactly one schema")
+		default:
+			return property, nil
+		}
+	}
+	return property, fmt.Errorf("has over %d levels of $ref, allOf, anyOf and oneOf", maxWrappers)
+}
+
+func unionOf(property pyjson.Value) pyjson.Value {
+	union := property.Get("anyOf")
+	if union.IsNone() || union.Dumps() == "[]" {
+		return property.Get("oneOf")
+	}
+	return union
+}
+
+func onlyBranch(union pyjson.Value) (pyjson.Value, error) {
+	if union.Kind() != pyjson.Array {
+		return union, fmt.Errorf("anyOf and oneOf take an array, not %v", union.Kind())
+	}
+	branches := slices.DeleteFunc(slices.Clone(union.Items()), func(branch pyjson.Value) bool {
+		return branch.Kind() != pyjson.Object || isNullType(branch.Get("type"))
+	})
+	if len(branches) != 1 {
+		return union, fmt.Errorf("anyOf and oneOf must hold one schema besides null, not %d", len(branches))
+	}
+	return branches[0], nil
+}
+
+func definition(root pyjson.Value, ref string) pyjson.Value {
+	for _, section := range []string{"$defs", "definitions"} {
+		if name, local := strings.CutPrefix(ref, "#/"+section+"/"); local {
+			return root.Get(section).Get(name)
+		}
+	}
+	return pyjson.Value{}
+}
+
+func without(object pyjson.Value, keys ...string) []pyjson.Member {
+	var members []pyjson.Member
+	for key, v := range object.Members() {
+		if !slices.Contains(keys, key) {
+			members = append(members, pyjson.Pair(key, v))
+		}
+	}
+	return members
+}
