@@ -1,0 +1,114 @@
+// Package synthetic writes checkpoints of seeded random weights, for tests and benchmarks.
+package synthetic
+
+import (
+	"errors"
+	"hash/fnv"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/edsrzf/mmap-go"
+
+	"github.com/layago/laya-go/kernels"
+	"github.com/layago/laya-go/weights"
+)
+
+// Options are the choices beyond a model's shape.
+type Options struct {
+	Seed   uint64
+	Format kernels.Format // the zero value is F32; the published checkpoints are F16
+	// Tokenizer is the text of tokenizer.json. The default has a token for each byte, then [CLS], [SEP], [MASK]
+	// and [PAD], and needs a vocabulary of 260.
+	Tokenizer      []byte
+	CLS, SEP, Mask string // by default [CLS], [SEP] and [MASK]
+	// Alter may change a tensor's values before they are rounded and written. Calls are concurrent.
+	Alter func(name string, values []float32)
+}
+
+// Write makes a Laya checkpoint of shape c in dir. A tensor's values depend only on the seed and its name and shape.
+func Write(dir string, c weights.Config, o Options) error {
+	files, err := textFiles(c, o)
+	if err != nil {
+		return err
+	}
+	for name, text := range files {
+		name = filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+			return err
+		}
+		if err := os.WriteFile(name, text, 0o644); err != nil {
+			return err
+		}
+	}
+	tensors := append(c.Tensors(), weights.Tensor{Name: "temperature", Shape: []int{3}})
+	return WriteTensors(filepath.Join(dir, "model.safetensors"), tensors, o)
+}
+
+// WriteTensors makes a safetensors file with random tensors of these names and shapes.
+func WriteTensors(name string, tensors []weights.Tensor, o Options) (err error) {
+	formatted := make([]weights.Tensor, len(tensors))
+	for i, t := range tensors {
+		formatted[i] = weights.Tensor{Name: t.Name, Format: o.Format, Shape: t.Shape}
+	}
+	layout, err := weights.NewLayout(formatted)
+	if err != nil {
+		return err
+	}
+	f, err := os.Create(name)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, f.Close()) }()
+	// Written out, not truncated to size: storing into a hole of a full disk would crash.
+	zeros := make([]byte, min(layout.Size(), 1<<20))
+	for left := layout.Size(); left > 0; left -= len(zeros) {
+		if _, err := f.Write(zeros[:min(left, len(zeros))]); err != nil {
+			return err
+		}
+	}
+	buf, err := mmap.Map(f, mmap.RDWR, 0)
+	if err != nil {
+		return err
+	}
+	return errors.Join(layout.Write(buf, o.fill), buf.Unmap())
+}
+
+func (o Options) fill(t weights.Tensor) error {
+	name := fnv.New64a()
+	name.Write([]byte(t.Name))
+	random := rand.NewPCG(o.Seed, name.Sum64())
+	mean, deviation := distribution(t)
+	step := deviation * float32(math.Sqrt(3)) / (1 << 31)
+	block := 1 << 14
+	if o.Alter != nil {
+		block = t.Len()
+	}
+	values := make([]float32, min(block, t.Len()))
+	for done := 0; done < t.Len(); done += len(values) {
+		values = values[:min(len(values), t.Len()-done)]
+		for i := range values {
+			values[i] = mean + float32(step*float32(int32(random.Uint64()))) // unfused, so all CPUs agree
+		}
+		if o.Alter != nil {
+			o.Alter(t.Name, values)
+		}
+		weights.Narrow(t.Data[done*t.Format.Size():], values, t.Format)
+	}
+	return nil
+}
+
+// distribution keeps activations near 1 from layer to layer.
+func distribution(t weights.Tensor) (mean, deviation float32) {
+	switch {
+	case strings.HasSuffix(t.Name, "bias"):
+		return 0, 0.05
+	case len(t.Shape) < 2: // a norm's gain
+		return 1, 0.1
+	case strings.Contains(t.Name, "emb"):
+		return 0, 0.5
+	}
+	return 0, float32(1 / math.Sqrt(float64(t.Shape[1])))
+}
