@@ -20,7 +20,9 @@ func (t *Tokenizer) build(f *file) error {
 			return fmt.Errorf("model: unk_token %.40q is not in the vocabulary", *m.Unknown)
 		}
 	}
-	t.numberAddedTokens(f.AddedTokens, len(m.Vocab.ids))
+	if err := t.numberAddedTokens(f.AddedTokens, len(m.Vocab.ids)); err != nil {
+		return err
+	}
 	if err := t.check(t.vocabulary.size()); err != nil {
 		return err
 	}
@@ -77,7 +79,7 @@ func (t *Tokenizer) buildMerges(list *tokenList) error {
 
 // numberAddedTokens gives ids as the reference does, which pays no heed to those in the file: the
 // vocabulary's id, or else the next after the vocabulary. A repeated token takes its last options.
-func (t *Tokenizer) numberAddedTokens(tokens []addedToken, vocabularyEntries int) {
+func (t *Tokenizer) numberAddedTokens(tokens []addedToken, vocabularyEntries int) error {
 	next := int32(vocabularyEntries)
 	places := make(map[string]int, len(tokens))
 	for _, token := range tokens {
@@ -90,12 +92,16 @@ func (t *Tokenizer) numberAddedTokens(tokens []addedToken, vocabularyEntries int
 			continue
 		}
 		if token.ID = t.vocabulary.find(t.tableKey(token.Content)); token.ID == noToken {
+			if vocabularyEntries != t.vocabulary.size() {
+				return fmt.Errorf("added_tokens: %.40q cannot be numbered, because the ids of model.vocab have gaps", token.Content)
+			}
 			token.ID = next
 			next++
 		}
 		places[token.Content] = len(t.Added)
 		t.Added = append(t.Added, token)
 	}
+	return nil
 }
 
 // markWholeWords finds the tokens that a word of the same text merges to. Not all do, so without

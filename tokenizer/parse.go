@@ -182,7 +182,7 @@ func (v *vocabList) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 		}
 		id, err := strconv.ParseUint(string(value), 10, idBits)
 		if err != nil || len(v.ids) == maxIDs {
-			return fmt.Errorf("each token needs an id of its own, from 0 to %d", maxIDs-1)
+			return fmt.Errorf("%.40q needs an id of its own, from 0 to %d", v.tokens.at(len(v.ids)), maxIDs-1)
 		}
 		v.ids = append(v.ids, int32(id))
 		return nil

@@ -45,7 +45,7 @@ func (p *pipeline) normalize(text string) string {
 // A part is a normalizer, pre-tokenizer or decoder in tokenizer.json; nil if there is none.
 type part struct {
 	Type    string         `json:"type"`
-	Options jsontext.Value `json:",embed"`
+	Options jsontext.Value `json:",embed"` //nolint:staticcheck // The linter predates this option.
 }
 
 func (p *part) unsupported() error { return fmt.Errorf("type %.40q is not supported", p.Type) }
