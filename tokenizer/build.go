@@ -82,9 +82,9 @@ func (t *Tokenizer) buildMerges(list *tokenList) error {
 func (t *Tokenizer) numberAddedTokens(tokens []addedToken, vocabularyEntries int) error {
 	next := int32(vocabularyEntries)
 	places := make(map[string]int, len(tokens))
-	for _, token := range tokens {
-		if token.Content == "" {
-			continue
+	for i, token := range tokens {
+		if token.Content == "" { // to skip it would shift the ids of those after it
+			return fmt.Errorf("added_tokens[%d] has no content", i)
 		}
 		if place, ok := places[token.Content]; ok {
 			token.ID = t.Added[place].ID

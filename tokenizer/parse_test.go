@@ -69,6 +69,7 @@ func TestParseNamesWhatItRefuses(t *testing.T) {
 		{`["a","b"]`, `"ab"`, "two tokens"},
 		{`["a","b"]`, `["a",1]`, "must be a string"},
 		{minimalFile, string(edited(t, `"ab":2`, `"ab":3`, `[]`, `[{"content":"x"}]`)), "gaps"},
+		{`[]`, `[{"content":"x"},{"id":4}]`, "added_tokens[1] has no content"},
 		{`[]`, `[{"content":"x","greedy":true}]`, `"greedy"`},
 		{`[]`, `[{"content":"` + strings.Repeat("x", 5000) + `"}]`, "added_tokens"},
 	} {
@@ -79,7 +80,7 @@ func TestParseNamesWhatItRefuses(t *testing.T) {
 }
 
 func TestRepeatedAddedTokenTakesItsLastOptions(t *testing.T) {
-	tok := reloaded(t, edited(t, `[]`, `[{"content":"x"},{"content":""},{"content":"y"},{"content":"x","single_word":true}]`))
+	tok := reloaded(t, edited(t, `[]`, `[{"content":"x"},{"content":"y"},{"content":"x","single_word":true}]`))
 	if got := tok.Encode("x ax y"); !slices.Equal(got, []int32{3, 0, 4}) {
 		t.Errorf("got %v", got)
 	}
