@@ -1,0 +1,28 @@
+package input
+
+import (
+	"fmt"
+	"io"
+)
+
+// Collect parses every line, and fails at the first bad one or if there are none. The name is for its errors.
+func Collect[T any](r io.Reader, name string, parse func([]byte) (T, error)) ([]T, error) {
+	var all []T
+	for line, err := range Lines(r) {
+		var parsed T
+		if err == nil {
+			err = line.Err
+		}
+		if err == nil {
+			parsed, err = parse(line.Text)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s, line %d: %w", name, line.Number, err)
+		}
+		all = append(all, parsed)
+	}
+	if len(all) == 0 {
+		return nil, fmt.Errorf("%s is empty", name)
+	}
+	return all, nil
+}
