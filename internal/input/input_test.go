@@ -42,7 +42,7 @@ func TestFirstLineDecidesTheFormatOfAll(t *testing.T) {
 	for text, want := range map[string]string{
 		"hello\n{\"a\":1}":     `"hello"|"{\"a\":1}"`,
 		"[urgent] help\n42":    `"[urgent] help"|"42"`,
-		"42\nnull":             `"42"|"null"`,
+		" 42 \nnull":           `"42"|"null"`,
 		"{\"a\":1}\nhello":     `{"a": 1}|refused`,
 		"{\"a\":\n\"a\\tb\"\n": `refused|"a\tb"`,
 	} {

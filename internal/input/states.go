@@ -18,7 +18,7 @@ type Format string
 const (
 	Auto      Format = "auto"  // by the file's extension, or else by its first line
 	JSONLines Format = "jsonl" // each line is a JSON value
-	Plain     Format = "lines" // each line is a text
+	Plain     Format = "lines" // each line is a text, less the white space around it
 )
 
 // FormatOf returns the format that the user asked for, or for [Auto] the one that the file's name implies, if any.
@@ -55,7 +55,7 @@ func States(r io.Reader, format Format) iter.Seq2[State, error] {
 				if format == Auto {
 					format = formatOfLine(line.Text)
 				}
-				s.Value = pyjson.NewString(string(line.Text))
+				s.Value = pyjson.NewString(string(bytes.TrimSpace(line.Text)))
 				if format == JSONLines {
 					s.Value, s.Err = pyjson.Parse(line.Text)
 				}

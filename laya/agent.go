@@ -1,0 +1,104 @@
+package laya
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/layago/laya-go/engine"
+	"github.com/layago/laya-go/internal/prompt"
+	"github.com/layago/laya-go/weights"
+)
+
+// Agent is a loaded model. It is safe for concurrent use, and concurrent calls share passes through the model.
+type Agent struct {
+	checkpoint      *weights.Checkpoint
+	tokenizerTables *weights.Entry
+	builder         *prompt.Builder
+	engine          runner
+	temperatures    *temperatures
+	info            Info
+	packedUnsaved   bool
+
+	// Close gives back mapped memory. Calls read it under inUse, and Export, which reads the engine's too, under lifecycle.
+	inUse     sync.RWMutex
+	lifecycle sync.Mutex
+	closed    bool // set under both
+}
+
+// runner is the part of [engine.Engine] that a loaded agent uses.
+type runner interface {
+	Run(ctx context.Context, sequences []engine.Sequence, p Precision) ([]engine.Result, error)
+	Close() error
+}
+
+// Info describes a loaded model and how it runs.
+type Info struct {
+	Precision          Precision
+	Threads            int
+	Kernels            string // the instruction set in use
+	MaxLen, HeadMaxLen int    // the model's own token budgets
+	Packing            engine.Packing
+}
+
+// Info describes the model and how it runs.
+func (a *Agent) Info() Info {
+	info := a.info
+	info.Packing.KeptExact = slices.Clone(info.Packing.KeptExact)
+	return info
+}
+
+// Warnings lists what is doubtful about the model, such as a temperature that had to be clamped.
+func (a *Agent) Warnings() []string {
+	warnings := slices.Clone(a.temperatures.warnings)
+	if err := a.tokenizerTables.Unsaved; err != nil {
+		warnings = append(warnings, fmt.Sprintf("the cache cannot be written, so every start will be slow: %v", err))
+	} else if a.packedUnsaved {
+		warnings = append(warnings, "the packed weights could not be saved in the cache, so every start will pack them again")
+	}
+	return warnings
+}
+
+// Export writes the model to a new or empty folder, with any adapter merged and with what was packed for this kind of CPU.
+// That folder loads with no network and no writable disk.
+func (a *Agent) Export(dir string) error {
+	a.lifecycle.Lock()
+	defer a.lifecycle.Unlock()
+	if a.closed {
+		return ErrClosed
+	}
+	return a.checkpoint.Export(dir)
+}
+
+// Close frees the model. Calls under way end with [ErrClosed]. Closing again does nothing.
+func (a *Agent) Close() (err error) {
+	a.lifecycle.Lock()
+	defer a.lifecycle.Unlock()
+	if a.closed {
+		return nil
+	}
+	if a.engine != nil {
+		err = a.engine.Close() // first, so that calls under way let go
+	}
+	a.inUse.Lock()
+	defer a.inUse.Unlock()
+	a.closed = true
+	if a.tokenizerTables != nil {
+		err = errors.Join(err, a.tokenizerTables.Close())
+	}
+	return errors.Join(err, a.checkpoint.Close())
+}
+
+// enter keeps the agent's memory mapped until leave.
+func (a *Agent) enter() error {
+	a.inUse.RLock()
+	if a.closed {
+		a.leave()
+		return ErrClosed
+	}
+	return nil
+}
+
+func (a *Agent) leave() { a.inUse.RUnlock() }

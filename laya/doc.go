@@ -1,0 +1,48 @@
+// Package laya answers typed questions about a text with the Laya model, on the CPU and in pure Go.
+//
+// Laya writes no text. It reads a state (a text, or any JSON) and gives a probability to each option of a question.
+// Load a model once, and share the [Agent] between goroutines:
+//
+//	agent, err := laya.Load(ctx, "english") // a name, a hub id or a folder
+//	if err != nil {
+//		return err
+//	}
+//	defer agent.Close()
+//
+// # From a schema
+//
+// [Agent.Decide] fills in a JSON schema of enums, booleans and bounded integers:
+//
+//	ticket, err := schema.Parse(schemaJSON)
+//	decision, err := agent.Decide(ctx, "I was charged twice, refund me.", ticket)
+//	fmt.Println(decision.Values) // a JSON object; Values.Decode fills a struct
+//
+// # From questions
+//
+// [Agent.Predict] takes the three kinds of question directly, and returns their probabilities:
+//
+//	result, err := agent.Predict(ctx, "I was charged twice, refund me.", laya.Questions{
+//		laya.Choice("team", "Which team should handle this?", "billing", "support", "sales"),
+//		laya.Score("urgency", "How urgent is this?", "can wait", "soon", "critical"),
+//		laya.Noul("human", "Does this need a human agent?"),
+//	})
+//
+// Both have a batch form, and all four are short for [Agent.Do] with a [Request].
+// [WithMinConfidence] marks the answers that the model is unsure of. A state that is too long is cut, and [Usage] says so.
+//
+// # States
+//
+// A string or []byte is text. A [encoding/json.RawMessage] is read as JSON, and any other value is marshalled
+// as encoding/json would. A long array keeps its end, as suits a conversation; anything else keeps its start.
+//
+// # Precision
+//
+// [Fast], the default, multiplies in 8-bit integers and computes a question again in [Exact] when the rounding
+// could change its decision. The first load of a model in Fast packs the weights into a cache.
+// [Agent.Verify] compares the two on your own requests.
+//
+// # Errors
+//
+// A fault in the caller's input is an [*InputError] that names the place, or a [*SyntaxError] for a text that is not JSON.
+// A call returns its context's error when that ends, and [ErrClosed] once the agent is closed.
+package laya

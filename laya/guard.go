@@ -1,0 +1,48 @@
+package laya
+
+import (
+	"math"
+	"slices"
+
+	"github.com/layago/laya-go/engine"
+)
+
+const (
+	roundingStep = 1e-4 // probabilities closer than this may round to one value
+	softmaxSlack = 1e-6 // covers float32's error in a probability
+)
+
+// inDoubt reports whether the decision could differ in exact precision, where the difference of any two logits
+// may have moved by the result's tolerance.
+func (r reading) inDoubt(out engine.Result) bool {
+	if out.Precision == engine.Exact {
+		return false
+	}
+	shift := float64(out.Tolerance) / r.temperature
+	// How far the top option's odds can grow or shrink.
+	factor := math.Exp(shift)
+	if !isFinite(out) || math.IsInf(factor, 0) || math.IsNaN(factor) {
+		return true
+	}
+	// The odds against the top option: of the runner-up, and of all the others together.
+	var second, others float64
+	top := argmax(out.Logits)
+	for i, logit := range out.Logits {
+		if i != top {
+			odds := math.Exp((float64(logit) - float64(out.Logits[top])) / r.temperature)
+			second, others = max(second, odds), others+odds
+		}
+	}
+	lowest, highest := 1/(1+others*factor), 1/(1+others/factor)
+
+	// Levels and booleans are read from rounded probabilities, so a lead must outlast the rounding.
+	if lead := lowest * (1 - second*factor); lead <= roundingStep+softmaxSlack {
+		return true
+	}
+	return round4(lowest-softmaxSlack) < r.threshold && round4(highest+softmaxSlack) >= r.threshold
+}
+
+func isFinite(out engine.Result) bool {
+	broken := func(f float32) bool { return math.IsNaN(float64(f)) || math.IsInf(float64(f), 0) }
+	return !slices.ContainsFunc(out.Logits, broken) && !slices.ContainsFunc(out.Act, broken)
+}

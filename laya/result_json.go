@@ -1,0 +1,157 @@
+package laya
+
+import (
+	"strconv"
+
+	"github.com/layago/laya-go/internal/pyjson"
+	"github.com/layago/laya-go/schema"
+)
+
+// wireModel is the constant that Laya's clients expect, whichever checkpoint answered.
+const wireModel = "laya-rl-agent"
+
+// object builds a JSON object in the order that its keys are set.
+type object []pyjson.Member
+
+func (o *object) set(key string, v pyjson.Value) { *o = append(*o, pyjson.Pair(key, v)) }
+func (o *object) text(key, s string)             { o.set(key, pyjson.NewString(s)) }
+func (o *object) number(key string, f float64)   { o.set(key, pyjson.NewFloat(f)) }
+func (o *object) count(key string, n int)        { o.set(key, pyjson.NewInt(n)) }
+func (o object) value() pyjson.Value             { return pyjson.NewObject(o...) }
+
+// MarshalJSON writes the result as Python Laya does.
+func (r Result) MarshalJSON() ([]byte, error) { return r.value(false).MarshalJSON() }
+
+// DetailedJSON is the result's JSON with "precision" added to each answer and "shortened_questions" to the usage.
+func (r Result) DetailedJSON() ([]byte, error) { return r.value(true).MarshalJSON() }
+
+func (r Result) value(detailed bool) pyjson.Value {
+	var o object
+	o.text("model", wireModel)
+	o.set("answers", r.byAnswer(func(a Answer) pyjson.Value { return a.value(detailed) }))
+	o.set("usage", r.usageValue(detailed))
+	return o.value()
+}
+
+func (r Result) byAnswer(value func(Answer) pyjson.Value) pyjson.Value {
+	var o object
+	for _, a := range r.Answers {
+		o.set(a.Question.ID, value(a))
+	}
+	return o.value()
+}
+
+func (a Answer) value(detailed bool) pyjson.Value {
+	var o, action object
+	o.text("type", a.Question.Type.String())
+	switch a.Question.Type {
+	case schema.Choice:
+		o.set("choice", a.choiceValue())
+		o.set("probabilities", a.probabilitiesValue())
+	case schema.Score:
+		var legend object
+		for level, option := range a.Question.Options {
+			legend.text(strconv.Itoa(level), option.Description)
+		}
+		o.number("score", a.Score)
+		o.set("legend", legend.value())
+		o.set("probabilities", a.probabilitiesValue())
+	case schema.Noul:
+		o.number("noul", a.Noul)
+	}
+	o.number("confidence", a.Confidence)
+	o.number("answer_confidence", a.AnswerConfidence)
+	action.number("act_probability", a.ActProbability)
+	o.set("action", action.value())
+	if a.Gated {
+		outcome := "passed"
+		if a.LowConfidence {
+			outcome = "abstained"
+			o.set("low_confidence", pyjson.NewBool(true))
+		}
+		o.text("abstention", outcome)
+		o.number("abstention_threshold", a.Threshold)
+	}
+	if detailed {
+		o.text("precision", a.Precision.String())
+	}
+	return o.value()
+}
+
+func (a Answer) choiceValue() pyjson.Value {
+	if options := a.Question.Options; a.Index < len(options) && options[a.Index].Literal {
+		if literal, err := pyjson.Parse([]byte(a.Choice)); err == nil {
+			return literal
+		}
+	}
+	return pyjson.NewString(a.Choice)
+}
+
+func (a Answer) probabilitiesValue() pyjson.Value {
+	var o object
+	for i, p := range a.Probabilities {
+		switch a.Question.Type {
+		case schema.Choice:
+			o.number(a.Question.Options[i].Label, p)
+		case schema.Score:
+			o.number(strconv.Itoa(i), p)
+		case schema.Noul:
+			o.number(strconv.FormatBool(i == 1), p)
+		}
+	}
+	return o.value()
+}
+
+func (r Result) usageValue(detailed bool) pyjson.Value {
+	var o, options object
+	u := r.Usage
+	o.count("input_tokens", u.InputTokens)
+	o.count("output_tokens", 0)
+	if len(r.Answers) == 0 {
+		return o.value()
+	}
+	o.count("state_tokens", u.StateTokens)
+	o.count("state_tokens_dropped", u.StateTokensDropped)
+	o.set("truncated", pyjson.NewBool(u.Truncated()))
+	o.set("truncated_questions", pyjson.NewStrings(u.TruncatedQuestions))
+	for _, c := range u.Collapsed {
+		options.set(c.Question, c.value())
+	}
+	if options != nil {
+		o.set("options", options.value())
+	}
+	if detailed {
+		o.set("shortened_questions", pyjson.NewStrings(u.ShortenedQuestions))
+	}
+	return o.value()
+}
+
+func (c Collapse) value() pyjson.Value {
+	var o object
+	o.count("total", c.Total)
+	o.count("distinct", c.Distinct)
+	perOption := pyjson.NewNull()
+	if c.TokensPerOption > 0 {
+		perOption = pyjson.NewInt(c.TokensPerOption)
+	}
+	o.set("tokens_per_option", perOption)
+	return o.value()
+}
+
+// MarshalJSON writes the values and then the details behind them, under the names of Python Laya's DecisionResult.
+// For the values alone, marshal [Decision.Values].
+func (d Decision) MarshalJSON() ([]byte, error) {
+	values, err := pyjson.Parse([]byte(d.Values.String()))
+	if err != nil {
+		return nil, err
+	}
+	var o object
+	result := d.value(true)
+	o.set("values", values)
+	o.set("confidence", d.byAnswer(func(a Answer) pyjson.Value { return pyjson.NewFloat(a.Confidence) }))
+	o.set("probabilities", d.byAnswer(Answer.probabilitiesValue))
+	o.set("answers", result.Get("answers"))
+	o.set("usage", result.Get("usage"))
+	o.set("answer_confidence", d.byAnswer(func(a Answer) pyjson.Value { return pyjson.NewFloat(a.AnswerConfidence) }))
+	return o.value().MarshalJSON()
+}
