@@ -1,0 +1,94 @@
+// Package bench times a model on files of requests.
+package bench
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/layago/laya-go/internal/input"
+	"github.com/layago/laya-go/internal/pyjson"
+	"github.com/layago/laya-go/laya"
+)
+
+// Workload is a named list of requests.
+type Workload struct {
+	Name     string
+	Requests []laya.Request
+}
+
+// ReadWorkload reads a file with one request on each line, and names the workload after it.
+func ReadWorkload(path string) (Workload, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return Workload{}, err
+	}
+	defer f.Close()
+	requests, err := input.Collect(f, path, laya.ParseRequest)
+	return Workload{Name: strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), Requests: requests}, err
+}
+
+// Timing is how long a workload took.
+type Timing struct {
+	Peer, Workload            string
+	Threads, Requests, Tokens int
+	Questions, Rechecked      int             // Rechecked of the Questions were computed again in exact precision
+	Rounds                    []time.Duration // of each pass over the whole workload
+}
+
+// Run sends the requests one after another: once to warm up, and then rounds times against the clock.
+// The times include tokenising, and the guards of fast precision.
+func Run(ctx context.Context, agent *laya.Agent, w Workload, rounds int) (Timing, error) {
+	if rounds < 1 || len(w.Requests) == 0 {
+		return Timing{}, fmt.Errorf("%s: timing needs at least one round and one request", w.Name)
+	}
+	info := agent.Info()
+	t := Timing{Peer: "laya-go-" + info.Precision.String(), Workload: w.Name, Threads: info.Threads, Requests: len(w.Requests)}
+	for round := 0; round <= rounds; round++ {
+		start := time.Now()
+		for i, request := range w.Requests {
+			results, err := agent.Do(ctx, request)
+			if err != nil {
+				return Timing{}, fmt.Errorf("%s, request %d: %w", w.Name, i+1, err)
+			}
+			if round == 0 {
+				t.count(results, info.Precision)
+			}
+		}
+		if round > 0 {
+			t.Rounds = append(t.Rounds, time.Since(start))
+		}
+	}
+	return t, nil
+}
+
+func (t *Timing) count(results []laya.Result, asked laya.Precision) {
+	for _, result := range results {
+		t.Tokens += result.Usage.InputTokens
+		for _, answer := range result.Answers {
+			t.Questions++
+			if answer.Precision != asked {
+				t.Rechecked++
+			}
+		}
+	}
+}
+
+// String is one line of JSON, with the figures of the median round.
+func (t Timing) String() string {
+	sorted, n := slices.Sorted(slices.Values(t.Rounds)), len(t.Rounds)
+	seconds := max((sorted[(n-1)/2]+sorted[n/2])/2, time.Nanosecond).Seconds()
+	return pyjson.NewObject(
+		pyjson.Pair("peer", pyjson.NewString(t.Peer)),
+		pyjson.Pair("workload", pyjson.NewString(t.Workload)),
+		pyjson.Pair("threads", pyjson.NewInt(t.Threads)),
+		pyjson.Pair("tokens", pyjson.NewInt(t.Tokens)),
+		pyjson.Pair("ms_per_request", pyjson.NewFloat(math.Round(10_000*seconds/float64(t.Requests))/10)),
+		pyjson.Pair("tokens_per_second", pyjson.NewInt(int64(math.Round(float64(t.Tokens)/seconds)))),
+	).Dumps()
+}

@@ -1,0 +1,54 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/layago/laya-go/cmd/internal/cli"
+	"github.com/layago/laya-go/laya"
+)
+
+func newPullCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "pull [MODEL] [--to DIR]",
+		Short: "Download a model, and print its folder",
+		Long: `Download a model into the Hugging Face cache, and print its folder.
+With --to, also write a folder that holds all of it, already packed for this kind of CPU.`,
+		Example: "  laya pull multilingual\n  laya pull examples/support-desk --to model",
+		Args:    cobra.MaximumNArgs(1),
+	}
+	model := cli.AddModelFlags(cmd)
+	to := cmd.Flags().String("to", "", "a new or empty `DIR` that will load with no network and no writable disk")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 1 {
+			if model.Model != "" {
+				return errors.New("name the model once, as an argument or with --model")
+			}
+			model.Model = args[0]
+		}
+		if *to != "" {
+			return export(cmd, model, *to)
+		}
+		progress := cli.NewProgress(cmd)
+		dir, err := laya.Pull(cmd.Context(), model.Model, laya.WithProgress(progress.Report))
+		progress.End()
+		if err != nil {
+			return err
+		}
+		return printLine(cmd, []byte(dir))
+	}
+	return cmd
+}
+
+func export(cmd *cobra.Command, model *cli.ModelFlags, dir string) error {
+	agent, err := model.Load(cmd)
+	if err != nil {
+		return err
+	}
+	defer agent.Close()
+	if err := agent.Export(dir); err != nil {
+		return err
+	}
+	return printLine(cmd, []byte(dir))
+}
