@@ -147,7 +147,7 @@ func (c Cache) create(ctx context.Context, key Key, fits func(size int) bool, bu
 		if e := c.find(key, fits); e != nil {
 			return e, nil
 		}
-		c.sweep()
+		c.sweep(c.placeOf(key).name)
 	}
 	built, err := build()
 	if err != nil {

@@ -85,13 +85,13 @@ func (c Cache) Prune(o PruneOptions) (removed []EntryInfo, err error) {
 			err = errors.Join(err, failure)
 		}
 	}
-	c.sweep()
+	c.sweep("")
 	c.forget(o.All)
 	return removed, err
 }
 
-// sweep removes what killed builders left behind. A live one holds its entry's lock.
-func (c Cache) sweep() {
+// sweep removes what killed builders left behind. A live one holds its entry's lock, as the caller does for own.
+func (c Cache) sweep(own string) {
 	files, _ := os.ReadDir(c.Dir)
 	for _, f := range files {
 		name := entryPattern.FindStringSubmatch(f.Name())
@@ -99,10 +99,11 @@ func (c Cache) sweep() {
 			continue
 		}
 		lock := flock.New(filepath.Join(c.Dir, name[1]+lockSuffix))
-		if held, _ := lock.TryLock(); held {
-			if name[3] != lockSuffix {
-				_ = os.Remove(filepath.Join(c.Dir, f.Name()))
-			}
+		abandoned, _ := lock.TryLock()
+		if name[3] != lockSuffix && (abandoned || name[1] == own) {
+			_ = os.Remove(filepath.Join(c.Dir, f.Name()))
+		}
+		if abandoned {
 			discardLock(lock)
 		}
 	}

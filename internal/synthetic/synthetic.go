@@ -57,6 +57,7 @@ func WriteTensors(name string, tensors []weights.Tensor, o Options) (err error) 
 	if err != nil {
 		return err
 	}
+	_ = os.Remove(name) // whoever has the old file mapped keeps it
 	f, err := os.Create(name)
 	if err != nil {
 		return err
