@@ -1,0 +1,93 @@
+package main
+
+import (
+	"math/bits"
+	"slices"
+)
+
+// tile multiplies up to six rows by panels of 16 columns:
+//
+//	for each panel:
+//	    sum = resume ? c : 0
+//	    for k in 0..a.Cols:  sum[row] += a[row][k] * b[k]
+//	    c = sum
+func tile(m *machine) {
+	eachRowCount(m, func(n int) {
+		c, b, cols := m.arg("c_Data_base"), m.arg("b_data_base"), m.arg("c_Cols")
+		ahead := newPrefetcher(m)
+		for _, panels := range slices.Compact([]int{m.tilePanels, 1}) {
+			m.repeat(cols, panels*lanes, func() {
+				tilePanels(m, n, panels, c, b, ahead)
+				m.advance(panels*vectorBytes, c)
+				m.advanceBy(m.strideArg("b_panelStride"), bits.TrailingZeros(uint(panels)), b)
+			})
+		}
+	})
+}
+
+func tilePanels(m *machine, n, panels int, c, firstPanel *register, ahead prefetcher) {
+	sums := make([]vector, n)
+	for i := range sums {
+		sums[i] = m.zeros(panels)
+	}
+	m.when("resume", 1, 1, func() {
+		for i, row := range resultRows(m, c, n) {
+			m.readInto(sums[i], row)
+		}
+	})
+	a := m.rowsFrom(m.arg("a_Data_base"), m.strideArg("a_Stride"), n)
+	b := m.rowsFrom(m.copyOf(firstPanel), m.strideArg("b_panelStride"), panels)
+	stride, k := m.strideArg("b_stride"), m.arg("a_Cols")
+	for _, unroll := range []int{4, 1} {
+		m.repeat(k, unroll, func() {
+			for u := range unroll {
+				w := readPanels(m, b, 0)
+				m.advanceBy(stride, 0, b.pointers...)
+				for i, sum := range sums {
+					m.update(sum, opMulAdd, w, m.spread(a.at[i].plus(4*u)))
+				}
+				if u < panels && unroll > 1 { // once for every four steps of each panel
+					ahead.next()
+				}
+			}
+			m.advance(4*unroll, a.pointers...)
+		})
+	}
+	for i, row := range resultRows(m, c, n) {
+		m.write(row, sums[i])
+	}
+}
+
+// eachRowCount writes body once for every height of tile.
+func eachRowCount(m *machine, body func(rows int)) {
+	for n := tileRows; n > 0; n-- {
+		m.when("c_Rows", n, n, func() { body(n) })
+	}
+}
+
+func resultRows(m *machine, c *register, n int) []address {
+	return m.rowsFrom(m.copyOf(c), m.strideArg("c_Stride"), n).at
+}
+
+func readPanels(m *machine, panels rows, offset int) vector {
+	var v vector
+	for _, a := range panels.at {
+		v = append(v, m.read(a.plus(offset), 1)...)
+	}
+	return v
+}
+
+// A prefetcher pulls the next strip of weights from memory while a tile works on this one.
+type prefetcher struct {
+	m             *machine
+	pointer, step *register
+}
+
+func newPrefetcher(m *machine) prefetcher {
+	return prefetcher{m, m.arg("ahead_data_base"), m.arg("ahead_step")}
+}
+
+func (p prefetcher) next() {
+	p.m.record(nil, []*register{p.pointer}, func() { p.m.prefetch(at(p.pointer, 0)) })
+	p.m.advanceBy(p.step, 0, p.pointer)
+}
