@@ -107,7 +107,7 @@ func TestMistypedFolderNeverGoesToTheHub(t *testing.T) {
 		}
 	}
 	for _, model := range []string{
-		"tuned/suport-desk", "tnued/support-desk", "examples/suport-desk", "models/foo", "./org/repo", "../org/repo", "/no/such", "~/org/repo",
+		"tuned/support-dsk", "tnued/support-desk", "examples/support-dsk", "models/foo", "./org/repo", "../org/repo", "/no/such", "~/org/repo",
 		`C:\models\x`, "org/repo/", "englsh", "org/repo@../x", "org/repo/../../x", "org/re--po", "org/repo@",
 	} {
 		wantFailure(t, model, "model folder", fmt.Sprintf("%q", model))
