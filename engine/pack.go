@@ -49,16 +49,20 @@ func pack(ctx context.Context, p *pass, file packFile, o Options, release func()
 // runAll puts seqs through one pass.
 func (k *packer) runAll(seqs []Sequence, plan *plan) ([]item, error) {
 	items := newItems(seqs, k.model.Actions)
-	pointers := make([]*item, len(items))
-	for i := range items {
-		pointers[i] = &items[i]
-	}
-	return items, k.run(pointers, plan, func() error {
+	return items, k.run(pointersTo(items), plan, func() error {
 		k.release()
 		k.layers++
 		k.report(min(k.layers, k.usualLayers()) - 1)
 		return k.ctx.Err()
 	})
+}
+
+func pointersTo(items []item) []*item {
+	pointers := make([]*item, len(items))
+	for i := range items {
+		pointers[i] = &items[i]
+	}
+	return pointers
 }
 
 // usualLayers counts the layers of three passes: calibration, and the self-check in both precisions.

@@ -100,3 +100,26 @@ func TestExactGivesUpstreamsLogits(t *testing.T) {
 		}
 	}
 }
+
+func TestRecordingsCatchMistakes(t *testing.T) {
+	eachBlock := func(blocks []block, change func(*block)) {
+		for i := range blocks {
+			change(&blocks[i])
+		}
+	}
+	for mistake, spoil := range map[string]func(*model, []Sequence){
+		"global RoPE base": func(m *model, _ []Sequence) { m.GlobalRoPEBase = m.LocalRoPEBase },
+		"local RoPE base":  func(m *model, _ []Sequence) { m.LocalRoPEBase = m.GlobalRoPEBase },
+		"wider window":     func(m *model, _ []Sequence) { eachBlock(m.encoder, func(b *block) { b.window++ }) },
+		"narrower window":  func(m *model, _ []Sequence) { eachBlock(m.encoder, func(b *block) { b.window-- }) },
+		"GELU in the head": func(m *model, _ []Sequence) { eachBlock(m.head, func(b *block) { b.activation = toGELU }) },
+		"SEP for CLS":      func(_ *model, s []Sequence) { s[0].IDs[0] = s[0].IDs[len(s[0].IDs)-1] },
+	} {
+		seqs, want := recorded(t, "english")
+		e := start(t, open(t, testenv.Testdata("english"), weights.Cache{}), Options{Precision: Exact})
+		spoil(e.pass.model, seqs)
+		if off := largestError(want[:1], run(t, e, seqs[:1], Exact)); off < 100*upstreamTolerance {
+			t.Errorf("%s moves the logits by only %g", mistake, off)
+		}
+	}
+}
