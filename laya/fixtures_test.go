@@ -89,6 +89,10 @@ func mismatch(path string, got, want pyjson.Value) string {
 	switch sameKind := got.Kind() == want.Kind(); {
 	case sameKind && got.Kind() == pyjson.Object && slices.Equal(keys(got), keys(want)):
 		for key, v := range got.Members() {
+			// Options that read alike tie in the parallel layout, and rounding errors pick among them.
+			if p := want.Get("probabilities"); key == "choice" && v.Kind() == want.Get(key).Kind() && p.Get(v.Text()).Dumps() == p.Get(want.Get(key).Text()).Dumps() {
+				continue
+			}
 			if m := mismatch(path+"."+key, v, want.Get(key)); m != "" {
 				return m
 			}

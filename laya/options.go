@@ -28,7 +28,7 @@ func ParsePrecision(name string) (Precision, error) {
 }
 
 // MaxThreads limits [WithThreads].
-const MaxThreads = 1024
+const MaxThreads = engine.MaxThreads
 
 // Progress tells how far a slow part of loading has come.
 type Progress struct {
