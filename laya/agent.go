@@ -14,6 +14,7 @@ import (
 
 // Agent is a loaded model. It is safe for concurrent use, and concurrent calls share passes through the model.
 type Agent struct {
+	calls
 	checkpoint      *weights.Checkpoint
 	tokenizerTables *weights.Entry
 	builder         *prompt.Builder
@@ -36,6 +37,7 @@ type runner interface {
 
 // Info describes a loaded model and how it runs.
 type Info struct {
+	Model              string // as given to [Load]; empty after [LoadFS]
 	Precision          Precision
 	Threads            int
 	Kernels            string // the instruction set in use

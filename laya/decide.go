@@ -13,16 +13,20 @@ type Decision struct {
 }
 
 // Decide fills in a schema for one state.
-func (a *Agent) Decide(ctx context.Context, state any, s *schema.Schema, options ...CallOption) (Decision, error) {
-	return only(a.DecideBatch(ctx, []any{state}, s, options...))
+func (c *calls) Decide(ctx context.Context, state any, s *schema.Schema, options ...CallOption) (Decision, error) {
+	return only(c.DecideBatch(ctx, []any{state}, s, options...))
 }
 
 // DecideBatch fills in a schema for each state, in order. [States] converts a slice of another type.
-func (a *Agent) DecideBatch(ctx context.Context, states []any, s *schema.Schema, options ...CallOption) ([]Decision, error) {
+func (c *calls) DecideBatch(ctx context.Context, states []any, s *schema.Schema, options ...CallOption) ([]Decision, error) {
+	return decide(ctx, c, states, s, options)
+}
+
+func decide(ctx context.Context, d Decider, states []any, s *schema.Schema, options []CallOption) ([]Decision, error) {
 	if s == nil {
 		return nil, refuse("schema", "is nil")
 	}
-	results, err := a.PredictBatch(ctx, states, s.Questions(), options...)
+	results, err := d.Do(ctx, NewRequest(states, s.Questions(), options...))
 	if err != nil {
 		return nil, err
 	}

@@ -1,11 +1,13 @@
 package laya
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"sync"
+	"time"
 
 	"github.com/layago/laya-go/engine"
 	"github.com/layago/laya-go/internal/hub"
@@ -35,6 +37,7 @@ func Load(ctx context.Context, model string, options ...Option) (*Agent, error) 
 	if err != nil {
 		return nil, err
 	}
+	s.model = cmp.Or(model, "english")
 	return start(ctx, checkpoint, s)
 }
 
@@ -80,9 +83,11 @@ func (s settings) weightsOptions() weights.Options {
 // start makes an agent that owns the checkpoint, or else closes it.
 func start(ctx context.Context, checkpoint *weights.Checkpoint, s settings) (*Agent, error) {
 	a := &Agent{checkpoint: checkpoint}
+	a.calls = calls{answer: a.answerAsItself, hooks: s.hooks}
 	if err := a.start(ctx, s); err != nil {
 		return nil, errors.Join(err, a.Close())
 	}
+	fireLoad(ctx, s.hooks, ModelEvent{Model: s.model, Elapsed: time.Since(s.started)})
 	return a, nil
 }
 
@@ -95,7 +100,7 @@ func (a *Agent) start(ctx context.Context, s settings) (err error) {
 		return err
 	}
 	config := a.checkpoint.Config
-	a.info = Info{Precision: s.precision, Kernels: set.Name, MaxLen: config.MaxLen, HeadMaxLen: config.HeadMaxLen}
+	a.info = Info{Model: s.model, Precision: s.precision, Kernels: set.Name, MaxLen: config.MaxLen, HeadMaxLen: config.HeadMaxLen}
 
 	// Only packing needs the tokenizer, so in exact precision the two load side by side.
 	awaitTokenizer := sync.OnceValue(func() error { return a.loadTokenizer(ctx) })

@@ -3,6 +3,7 @@ package laya
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/layago/laya-go/engine"
 	"github.com/layago/laya-go/weights"
@@ -53,7 +54,15 @@ func WithCacheDir(dir string) Option { return func(s *settings) { s.cache = weig
 // WithProgress has report called while a model is downloaded or packed.
 func WithProgress(report func(Progress)) Option { return func(s *settings) { s.report = report } }
 
+// WithHooks adds hooks that run around every call.
+func WithHooks(hooks ...Hooks) Option {
+	return func(s *settings) { s.hooks = append(s.hooks, hooks...) }
+}
+
 type settings struct {
+	model     string
+	started   time.Time
+	hooks     []Hooks
 	precision Precision
 	threads   int
 	cache     weights.Cache
@@ -61,7 +70,7 @@ type settings struct {
 }
 
 func newSettings(options []Option) (settings, error) {
-	s := settings{precision: Fast, cache: weights.DefaultCache()}
+	s := settings{started: time.Now(), precision: Fast, cache: weights.DefaultCache()}
 	for _, option := range options {
 		option(&s)
 	}

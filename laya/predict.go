@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/layago/laya-go/engine"
 	"github.com/layago/laya-go/internal/prompt"
@@ -13,35 +14,20 @@ import (
 // the last and partly filled one costs little.
 const chunkTokens = 32 << 10
 
-// Predict answers questions about one state.
-func (a *Agent) Predict(ctx context.Context, state any, questions Questions, options ...CallOption) (Result, error) {
-	return only(a.Do(ctx, NewRequest([]any{state}, questions, options...)))
-}
-
-// PredictBatch answers the same questions about each state, in order. Each result is what [Agent.Predict] would give.
-// [States] converts a slice of another type.
-func (a *Agent) PredictBatch(ctx context.Context, states []any, questions Questions, options ...CallOption) ([]Result, error) {
-	return a.Do(ctx, NewRequest(states, questions, options...))
-}
-
-// States converts a slice, such as a []string, to the states of a batch.
-func States[T any](values []T) []any {
-	states := make([]any, len(values))
-	for i, v := range values {
-		states[i] = v
+// answerAsItself refuses a request that is meant for another model.
+func (a *Agent) answerAsItself(ctx context.Context, r Request) ([]Result, error) {
+	field, wanted := "model", r.Model
+	if wanted == "" {
+		field, wanted = "task", strings.ReplaceAll(r.Task, "_", "-")
 	}
-	return states
-}
-
-func only[T any](results []T, err error) (result T, _ error) {
-	if err != nil {
-		return result, err
+	if wanted != "" && !strings.EqualFold(wanted, a.info.Model) {
+		return nil, refuse(field, "%.80q was asked for, but the loaded model is %q; a router serves several", wanted, a.info.Model)
 	}
-	return results[0], nil
+	return a.run(ctx, r)
 }
 
-// Do answers a request with one result for each state. It validates all of the request before it computes any of it.
-func (a *Agent) Do(ctx context.Context, r Request) ([]Result, error) {
+// run answers a valid request, whatever model it names, and runs no hooks.
+func (a *Agent) run(ctx context.Context, r Request) ([]Result, error) {
 	return a.do(ctx, r, a.info.Precision)
 }
 

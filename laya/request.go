@@ -15,32 +15,18 @@ type Request struct {
 	MinConfidence Thresholds // nil: no answer is marked
 	MaxLen        int        // tokens of a question and its state together; 0: the model's own
 	HeadMaxLen    int        // tokens of a question's instructions and options; 0: the model's own
-}
 
-// CallOption sets part of one call's [Request].
-type CallOption func(*Request)
+	RefuseTruncation bool // refuse a state that would be cut
+	BatchSize        int  // states handed to the model at a time; 0: as many as fill its passes
 
-// WithMinConfidence marks answers whose AnswerConfidence is under the threshold. In a [Decision] they are null.
-func WithMinConfidence(threshold float64) CallOption {
-	return WithThresholds(Thresholds{DefaultBucket: threshold})
-}
+	// A router picks a model by the first of these that names one. An agent refuses a Model or Task that is not itself.
+	Model, Task, Lang, LangGuess string
 
-// WithThresholds is [WithMinConfidence] with a threshold for each kind of question.
-func WithThresholds(t Thresholds) CallOption { return func(r *Request) { r.MinConfidence = t } }
+	Windows    *Windows    // read all of a long state
+	Shortlist  *Shortlist  // narrow large choices by embeddings
+	Tournament *Tournament // narrow large choices by rounds, after any shortlist
 
-// WithMaxLen sets how many tokens a question and its state may take together, up to 8,192.
-func WithMaxLen(tokens int) CallOption { return func(r *Request) { r.MaxLen = tokens } }
-
-// WithHeadMaxLen sets how many of those a question's instructions and options may take.
-func WithHeadMaxLen(tokens int) CallOption { return func(r *Request) { r.HeadMaxLen = tokens } }
-
-// NewRequest applies options to a request.
-func NewRequest(states []any, questions Questions, options ...CallOption) Request {
-	r := Request{States: states, Questions: questions}
-	for _, option := range options {
-		option(&r)
-	}
-	return r
+	Hooks []Hooks // run after those of the agent or router
 }
 
 // Validate returns the [*InputError] that any model would refuse the request with.

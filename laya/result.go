@@ -6,6 +6,7 @@ import "slices"
 type Result struct {
 	Answers []Answer // in the order of the questions
 	Usage   Usage
+	Routing *Routing // set by a router
 }
 
 // Answer returns the answer to the question with the given id.

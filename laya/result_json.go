@@ -19,6 +19,14 @@ func (o *object) number(key string, f float64)   { o.set(key, pyjson.NewFloat(f)
 func (o *object) count(key string, n int)        { o.set(key, pyjson.NewInt(n)) }
 func (o object) value() pyjson.Value             { return pyjson.NewObject(o...) }
 
+func (o *object) textOrNull(key, s string) {
+	if s == "" {
+		o.set(key, pyjson.NewNull())
+	} else {
+		o.text(key, s)
+	}
+}
+
 // MarshalJSON writes the result as Python Laya does.
 func (r Result) MarshalJSON() ([]byte, error) { return r.value(false).MarshalJSON() }
 
@@ -30,6 +38,9 @@ func (r Result) value(detailed bool) pyjson.Value {
 	o.text("model", wireModel)
 	o.set("answers", r.byAnswer(func(a Answer) pyjson.Value { return a.value(detailed) }))
 	o.set("usage", r.usageValue(detailed))
+	if r.Routing != nil {
+		o.set("routing", r.Routing.value())
+	}
 	return o.value()
 }
 
@@ -152,6 +163,9 @@ func (d Decision) MarshalJSON() ([]byte, error) {
 	o.set("probabilities", d.byAnswer(Answer.probabilitiesValue))
 	o.set("answers", result.Get("answers"))
 	o.set("usage", result.Get("usage"))
+	if d.Routing != nil {
+		o.set("routing", result.Get("routing"))
+	}
 	o.set("answer_confidence", d.byAnswer(func(a Answer) pyjson.Value { return pyjson.NewFloat(a.AnswerConfidence) }))
 	return o.value().MarshalJSON()
 }
