@@ -2,40 +2,15 @@ package kernels
 
 import (
 	"encoding/binary"
-	"fmt"
 	"math"
 )
 
-// A strip of packed weights is Strip scales and Strip biases as float32s, then four panels of Lanes columns
+// A strip of packed weights is Strip scales and Strip biases as float32s, then panels of a few columns
 // of codes, in the order that a tile reads them.
 const stripHeader = 2 * 4 * Strip
 
 // StripBytes is the size of a packed strip with cols inputs.
 func StripBytes(cols int) int { return stripHeader + Strip*cols }
-
-// A Layout is how a set's int8 tile wants the codes of a panel. The codes themselves are the same for all sets.
-type Layout struct {
-	run    int  // consecutive codes of a column, before those of the next column
-	offset byte // added to every code
-}
-
-var (
-	offsetBytes = Layout{run: 1, offset: 128}
-	offsetQuads = Layout{run: 4, offset: 128}
-)
-
-// Layout returns how s packs weights. Sets with equal layouts can share packed weights.
-func (s *Set) Layout() Layout { return s.layout }
-
-func (l Layout) String() string { return fmt.Sprintf("run%d+%d", l.run, l.offset) }
-
-// blockAt is where a column's codes for a block start, in a strip of that many blocks.
-func (l Layout) blockAt(column, block, blocks int) int {
-	return stripHeader + (column/Lanes*blocks+block)*Strip*Lanes + column%Lanes*l.run
-}
-
-// codeAt is how far from there code k of the block is.
-func (l Layout) codeAt(k int) int { return k&^(l.run-1)*Lanes + k&(l.run-1) }
 
 func (l Layout) putColumn(strip []byte, column int, codes []byte, scale, bias float32) {
 	binary.LittleEndian.PutUint32(strip[4*column:], math.Float32bits(scale))
