@@ -14,6 +14,7 @@ const rowPadding = kernels.Lanes
 type arena struct {
 	members []member
 	owners  []int32 // the member of each row of residual
+	centres []uint8 // and which of a fastLinear's centres it takes
 
 	residual kernels.Matrix
 	normed   []float32
@@ -56,13 +57,13 @@ type worker struct {
 func (p *pass) arrange(items []*item) {
 	m := p.model
 	p.members, p.owners = slices.Grow(p.members[:0], len(items))[:len(items)], p.owners[:0]
-	p.tokens, p.readRows = 0, 0
+	p.centres, p.tokens, p.readRows = p.centres[:0], 0, 0
 	longest := 0
 	for i, it := range items {
 		p.members[i] = member{item: it, layout: layOut(it.Sequence, m.ParallelOptions), first: p.tokens, firstRead: p.readRows}
 		p.tokens, p.readRows, longest = p.tokens+len(it.IDs), p.readRows+1+len(it.Markers), max(longest, len(it.IDs))
-		for range it.IDs {
-			p.owners = append(p.owners, int32(i))
+		for _, id := range it.IDs {
+			p.owners, p.centres = append(p.owners, int32(i)), append(p.centres, p.plan.common.centre(id))
 		}
 	}
 	p.reserve(p.tokens, longest)
@@ -108,12 +109,12 @@ func (a *arena) head(i int) kernels.Matrix {
 
 // keepReadRows drops from the residual stream all rows but each member's first and its markers.
 func (a *arena) keepReadRows() {
-	a.owners = a.owners[:0]
 	for i := range a.members {
 		s := &a.members[i]
 		for j := range 1 + len(s.Markers) {
-			copy(a.residual.Row(len(a.owners)), a.residual.Row(s.first+s.readRow(j)))
-			a.owners = append(a.owners, int32(i))
+			from, to := s.first+s.readRow(j), s.firstRead+j
+			copy(a.residual.Row(to), a.residual.Row(from))
+			a.owners[to], a.centres[to] = a.owners[from], a.centres[from]
 		}
 	}
 	a.residual.Rows = a.readRows

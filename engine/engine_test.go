@@ -129,6 +129,7 @@ func TestMemoryIsLinearInLength(t *testing.T) {
 		items := pointersTo(newItems([]Sequence{{IDs: make([]int32, tokens), Markers: []int{1}}}, e.config.Actions))
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
+		e.pass.plan = &e.pass.model.exact
 		e.pass.arrange(items) // a pass allocates nowhere else
 		runtime.ReadMemStats(&after)
 		return float64(after.TotalAlloc - before.TotalAlloc)

@@ -16,7 +16,9 @@ type linear interface {
 // An operand is a linear's input.
 type operand struct {
 	values kernels.Matrix
-	codes  kernels.Codes // filled only for a fastLinear
+	// These are for a fastLinear.
+	codes   kernels.Codes
+	centres []uint8 // which each row is measured from
 }
 
 // A plan is the linears that a pass runs on, in the order of model.linears.
@@ -24,6 +26,7 @@ type plan struct {
 	linears   []linear
 	precision Precision
 	tolerance float32
+	common    commonTokens
 	// observe, if set, is shown each linear's input.
 	observe func(linear int, input kernels.Matrix) error
 }
@@ -54,30 +57,49 @@ func (l *exactLinear) multiply(w *worker, c kernels.Matrix, in operand, first, s
 }
 
 // A fastLinear multiplies in int8, on packed weights.
+//
+// An input x is quantised as (x - centre) * factor. The weights were divided by factor, and each centre's
+// product is added back like a bias, so in exact arithmetic nothing changes.
 type fastLinear struct {
-	strips []byte
-	conditioning
+	// Each strip is the kernels' own, whose bias holds the product of centre 0, and then what each other
+	// centre adds to that.
+	strips  []byte
+	centres kernels.Matrix
+	factor  []float32
 	// ceiling is the coarsest quantisation step of a row that the self-check speaks for.
 	ceiling float32
 }
 
+func fastStripBytes(inputs int) int { return kernels.StripBytes(inputs) + 4*ownCentres*kernels.Strip }
+
 func (l *fastLinear) shape() (outputs, inputs int) {
-	return len(l.strips) / kernels.StripBytes(len(l.centre)) * kernels.Strip, len(l.centre)
+	return len(l.strips) / fastStripBytes(len(l.factor)) * kernels.Strip, len(l.factor)
 }
 
 // A group's codes stay in the second cache while the weights stream past.
 func (l *fastLinear) groupRows() int { return 144 }
 
 func (l *fastLinear) strip(i int) []byte {
-	size := kernels.StripBytes(len(l.centre))
+	size := fastStripBytes(len(l.factor))
 	return l.strips[i*size:][:size]
+}
+
+func (l *fastLinear) parts(strip int) (packed []byte, offsets kernels.Matrix) {
+	all, size := l.strip(strip), kernels.StripBytes(len(l.factor))
+	return all[:size], kernels.Dense(kernels.AsFloats(all[size:]), ownCentres, kernels.Strip)
 }
 
 // quantize fills in a row's codes, and returns the coarsest step that it took.
 func (l *fastLinear) quantize(w *worker, in operand, row int) float32 {
-	return w.Quantize(in.codes, row, in.values.Row(row), l.centre, l.factor, w.scratch)
+	return w.Quantize(in.codes, row, in.values.Row(row), l.centres.Row(int(in.centres[row])), l.factor, w.scratch)
 }
 
 func (l *fastLinear) multiply(w *worker, c kernels.Matrix, in operand, first, strip int, next []byte) {
-	w.MulCodes(c, in.codes.From(first), l.strip(strip), next)
+	packed, offsets := l.parts(strip)
+	w.MulCodes(c, in.codes.From(first), packed, next)
+	for i, centre := range in.centres[first:][:c.Rows] {
+		if centre > 0 {
+			w.Add(c.Slice(i, i+1), c.Slice(i, i+1), offsets.Slice(int(centre)-1, int(centre)))
+		}
+	}
 }

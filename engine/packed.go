@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"hash/fnv"
-	"math"
 
 	"github.com/layago/laya-go/kernels"
 	"github.com/layago/laya-go/weights"
@@ -55,7 +54,7 @@ func loadPacked(ctx context.Context, c *weights.Checkpoint, p *pass, o Options) 
 		return nil, err
 	}
 	inputs := fnv.New64a()
-	if err := json.NewEncoder(inputs).Encode([]any{c.Config, o.Calibration}); err != nil {
+	if err := json.NewEncoder(inputs).Encode([]any{c.Config, o.Calibration, binary.NativeEndian.Uint16([]byte{0, 1})}); err != nil {
 		return nil, err
 	}
 	key := weights.Key{Kind: "packed", Model: digest, Variant: fmt.Sprintf("%d %v %x", packFormat, o.Kernels.Layout(), inputs.Sum64())}
@@ -66,28 +65,26 @@ func loadPacked(ctx context.Context, c *weights.Checkpoint, p *pass, o Options) 
 	if err != nil {
 		return nil, err
 	}
-	return &packed{entry, splitPack(p.model, entry.Data).plan(p.model)}, nil
+	return &packed{entry, splitPack(p.model, entry.Data).plan(p.model, findCommonTokens(o.Calibration))}, nil
 }
 
-// A packFile is the packed weights, cut into their parts. Numbers are little-endian float32s.
+// A packFile is the packed weights, cut into their parts.
 type packFile struct {
-	tolerance []byte
-	records   []record
+	tolerance *float32
+	linears   []fastLinear
+	ceilings  []float32 // a linear with none stays in fp32
 }
 
-// A record is one linear of a packFile. A ceiling of zero keeps it in fp32.
-type record struct{ ceiling, centre, factor, strips []byte }
-
-// layOutPack takes the parts from cut in the order of the file. Single numbers get a cache line each, which
-// keeps the strips aligned.
-func layOutPack(m *model, cut func(bytes int) []byte) packFile {
-	const line = 64
-	f := packFile{tolerance: cut(line)}
+// layOutPack takes the parts from cut in the order of the file, each aligned to a cache line.
+func layOutPack(m *model, cut func(bytes int) []byte) (numbers []float32, linears []fastLinear) {
+	floats := func(n int) []float32 { return kernels.AsFloats(cut(4 * roundUp(n, kernels.Lanes))) }
+	numbers = floats(1 + len(m.linears))
 	for _, l := range m.linears {
 		outputs, inputs := l.shape()
-		f.records = append(f.records, record{cut(line), cut(4 * inputs), cut(4 * inputs), cut(outputs / kernels.Strip * kernels.StripBytes(inputs))})
+		centres := kernels.Matrix{Data: floats((1 + ownCentres) * inputs), Rows: 1 + ownCentres, Cols: inputs, Stride: inputs}
+		linears = append(linears, fastLinear{centres: centres, factor: floats(inputs), strips: cut(outputs / kernels.Strip * fastStripBytes(inputs))})
 	}
-	return f
+	return numbers, linears
 }
 
 func packSize(m *model) (size int) {
@@ -99,36 +96,21 @@ func packSize(m *model) (size int) {
 }
 
 func splitPack(m *model, data []byte) packFile {
-	return layOutPack(m, func(bytes int) (part []byte) {
+	numbers, linears := layOutPack(m, func(bytes int) (part []byte) {
 		part, data = data[:bytes], data[bytes:]
 		return part
 	})
+	return packFile{&numbers[0], linears, numbers[1:]}
 }
 
-func (f packFile) plan(m *model) plan {
-	p := plan{precision: Exact, tolerance: getFloats(f.tolerance)[0]}
-	for i, r := range f.records {
-		if fast := r.linear(); fast.ceiling > 0 {
-			p.linears, p.precision = append(p.linears, fast), Fast
+func (f packFile) plan(m *model, common commonTokens) plan {
+	p := plan{precision: Exact, tolerance: *f.tolerance, common: common}
+	for i, fast := range f.linears {
+		if fast.ceiling = f.ceilings[i]; fast.ceiling > 0 {
+			p.linears, p.precision = append(p.linears, &fast), Fast
 		} else {
 			p.linears = append(p.linears, m.linears[i])
 		}
 	}
 	return p
-}
-
-func (r record) linear() *fastLinear {
-	return &fastLinear{r.strips, conditioning{getFloats(r.centre), getFloats(r.factor)}, getFloats(r.ceiling)[0]}
-}
-
-func getFloats(data []byte) []float32 {
-	values := kernels.Floats(len(data) / 4)
-	kernels.Widen(values, data, kernels.F32)
-	return values
-}
-
-func putFloats(data []byte, values ...float32) {
-	for i, x := range values {
-		binary.LittleEndian.PutUint32(data[4*i:], math.Float32bits(x))
-	}
 }

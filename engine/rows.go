@@ -51,8 +51,12 @@ type preparing struct {
 	in   operand
 }
 
+func (p *pass) operand(x kernels.Matrix) operand {
+	return operand{x, p.codes.WithCols(x.Cols), p.centres}
+}
+
 func (p *pass) prepare(l linear, n *norm, x kernels.Matrix) operand {
-	in := operand{x, p.codes.WithCols(x.Cols)}
+	in := p.operand(x)
 	if n != nil {
 		in.values = padded(p.normed, x.Rows, x.Cols)
 	}

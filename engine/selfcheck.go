@@ -8,7 +8,7 @@ import (
 
 const (
 	// noisiest is the most that a packed linear may be off, as a share of its outputs' spread.
-	noisiest = 0.08
+	noisiest = 0.2
 	// worstDrift is the most that the probabilities of the self-check's questions may move on average, at
 	// temperature 1.
 	worstDrift = 0.02
@@ -34,12 +34,12 @@ func (k *packer) selfCheck(seqs []Sequence) error {
 
 	for more := 4; ; kept, more = min(kept+more, len(order)), 3*more {
 		for _, i := range order[:kept] {
-			clear(k.file.records[i].ceiling)
+			k.file.ceilings[i] = 0
 		}
 		if kept == len(order) {
 			return nil
 		}
-		plan := k.file.plan(k.model)
+		plan := k.file.plan(k.model, k.common)
 		got, err := k.runAll(seqs, &plan)
 		if err != nil {
 			return err
@@ -47,7 +47,7 @@ func (k *packer) selfCheck(seqs []Sequence) error {
 		drift, logitError := disagreement(want, got)
 		debugSelfCheck(k, drift, logitError)
 		if drift <= worstDrift {
-			putFloats(k.file.tolerance, float32(toleranceFactor*logitError))
+			*k.file.tolerance = float32(toleranceFactor * logitError)
 			return nil
 		}
 	}

@@ -19,7 +19,7 @@ func benchmarkSets(b *testing.B, name string, operations int, prepare func(s *Se
 }
 
 func noise(rows, cols int) Matrix {
-	m := Matrix{Floats(rows * (cols + Lanes)), rows, cols, cols + Lanes}
+	m := padded(rows, cols)
 	for i := range m.Data {
 		m.Data[i] = float32(rand.NormFloat64())
 	}
@@ -57,7 +57,7 @@ func BenchmarkProducts(b *testing.B) {
 			for i := range rows {
 				s.Quantize(codes, i, a.Row(i), w.Row(0), w.Row(1), scratch)
 			}
-			s.QuantizeStrip(strip, w, w.Row(1), c.Row(0), scratch)
+			s.QuantizeStrip(strip, w, w.Row(1), c.Row(0), nil)
 			strips := cycle(strip)
 			return func() {
 				this, next := strips()

@@ -17,7 +17,7 @@ type int8Product struct {
 	c     Matrix
 }
 
-func multiplyInt8(t *testing.T, s *Set, r *rand.Rand, a, w Matrix, centre, factor, bias []float32) int8Product {
+func multiplyInt8(t *testing.T, s *Set, r *rand.Rand, a, w Matrix, centre, factor, bias []float32, feedback ...Matrix) int8Product {
 	p := int8Product{s, NewCodes(a.Rows, a.Cols), guarded(t, StripBytes(a.Cols)), random(t, r, a.Rows, Strip)}
 	p.codes.data, p.codes.units = guarded(t, len(p.codes.data)), guardedFloats(t, a.Rows)
 	scratch, reciprocal := guardedFloats(t, QuantizeScratch(a.Cols)), guardedFloats(t, a.Cols)
@@ -27,13 +27,20 @@ func multiplyInt8(t *testing.T, s *Set, r *rand.Rand, a, w Matrix, centre, facto
 	for i := range a.Rows {
 		s.Quantize(p.codes, i, a.Row(i), centre, factor, scratch)
 	}
-	s.QuantizeStrip(p.strip, w, reciprocal, bias, scratch)
+	s.QuantizeStrip(p.strip, w, reciprocal, bias, feedback)
 	s.MulCodes(p.c, p.codes, p.strip, guarded(t, 100))
 	return p
 }
 
+func (p int8Product) codesAt(row, offset int) []byte {
+	if p.set.paired {
+		return p.codes.data[row/2*2*p.codes.stride+offset/8*16+row%2*8+offset%8:]
+	}
+	return p.codes.data[row*p.codes.stride+offset:]
+}
+
 func (p int8Product) activation(row, k int) int64 {
-	return int64(int8(p.codes.data[row*p.codes.stride+k/Strip*blockBytes+k%Strip]))
+	return int64(int8(p.codesAt(row, k/Strip*blockBytes+k%Strip)[0]))
 }
 
 func (p int8Product) weight(column, k int) int64 {
@@ -54,7 +61,7 @@ func (p int8Product) expectExact(t *testing.T) (largest int64) {
 				groups[k%4/2] += p.activation(i, k) * p.weight(j, k)
 			}
 			largest = max(largest, groups[0], -groups[0], groups[1], -groups[1])
-			total += (groups[0] + groups[1]) * int64(binary.LittleEndian.Uint16(p.codes.data[i*p.codes.stride+b*blockBytes+Strip:]))
+			total += (groups[0] + groups[1]) * int64(binary.LittleEndian.Uint16(p.codesAt(i, b*blockBytes+Strip)))
 		}
 		return float64(float32(float32(total)*p.codes.units[i]*header[j]) + header[Strip+j]), 0
 	})
@@ -70,7 +77,7 @@ func (p int8Product) expectBounds(t *testing.T) {
 				for k := first; k < first+Strip; k += 2 {
 					u, v := code(row, k), code(row, k+1)
 					squares[k%4/2] += u*u + v*v
-					if max(u, -u)+max(v, -v) > 128 {
+					if norm == activationNorm && max(u, -u)+max(v, -v) > 128 {
 						t.Fatalf("row %d: codes %d and %d break the pair bound", row, u, v)
 					}
 				}
@@ -195,5 +202,71 @@ func TestInt8ProductHasTheSameBitsInEverySet(t *testing.T) {
 		if !slices.Equal(asBytes(run(s)), want) {
 			t.Error("differs from the portable set")
 		}
+	})
+}
+
+// correlated returns rows that lie near a few directions, and their damped products once rotated.
+func correlated(t *testing.T, s *Set, r *rand.Rand, rows, cols int) (x, h Matrix) {
+	x, h = random(t, r, rows, cols), padded(cols, cols)
+	s.Mul(x, random(t, r, rows, 4), random(t, r, 4, cols))
+	for i := range rows {
+		y := s.Rotate(x.Row(i), filled(cols, 0), filled(cols, 1), make([]float32, QuantizeScratch(cols)))
+		for j := range cols {
+			h.Row(j)[j] += Strip / 4
+			for k := range cols {
+				h.Row(j)[k] += y[j] * y[k]
+			}
+		}
+	}
+	return x, h
+}
+
+func TestFactorRebuildsItsMatrix(t *testing.T) {
+	eachSet(t, func(t *testing.T, s *Set, r *rand.Rand) {
+		_, h := correlated(t, s, r, 8, Strip)
+		u := clone(h)
+		s.Factor(u)
+		diagonal := make([]float64, Strip)
+		for i := range Strip {
+			above, _ := product(i, func(k int) float64 { return u.at(k, i) * diagonal[k] * u.at(k, i) })
+			diagonal[i] = h.at(i, i) - above
+			for j := i; j < Strip; j++ {
+				got, _ := product(i+1, func(k int) float64 { return u.at(k, i) * diagonal[k] * u.at(k, j) })
+				if math.Abs(got-h.at(i, j)) > Strip*epsilon*math.Sqrt(h.at(i, i)*h.at(j, j)) {
+					t.Fatalf("[%d,%d] = %v, want %v", i, j, got, h.at(i, j))
+				}
+			}
+		}
+	})
+}
+
+func TestFeedbackCancelsWeightErrorsAndKeepsTheBounds(t *testing.T) {
+	eachSet(t, func(t *testing.T, s *Set, r *rand.Rand) {
+		const rows, cols = 8, 2 * Strip
+		x, h := correlated(t, s, r, rows, cols)
+		s.Factor(h)
+		w, zeros, ones := random(t, r, Strip, cols), filled(cols, 0), filled(cols, 1)
+		weightError := func(feedback ...Matrix) (squares float64) {
+			p, steps := multiplyInt8(t, s, r, x, w, zeros, ones, zeros[:Strip], feedback...), make([]float32, Strip)
+			p.expectBounds(t)
+			Widen(steps, p.strip, F32)
+			for i := range rows {
+				y := s.Rotate(x.Row(i), zeros, ones, make([]float32, QuantizeScratch(cols)))
+				for j, step := range steps {
+					off, _ := product(cols, func(k int) float64 {
+						return x.at(i, k)*w.at(j, k) - float64(y[k]*step)*float64(p.weight(j, k/Strip*Strip+codePlace(k%Strip)))
+					})
+					squares += off * off
+				}
+			}
+			return squares
+		}
+		if plain, fed := weightError(), weightError(h); fed > plain/4 {
+			t.Errorf("feedback took the squared error from %g to %g", plain, fed)
+		}
+		for i := range h.Data { // feedback that runs away must still end within the bounds
+			h.Data[i] = float32(r.NormFloat64())
+		}
+		weightError(h)
 	})
 }

@@ -44,12 +44,11 @@ func abs(x float32) float32 { return math.Float32frombits(math.Float32bits(x) & 
 // portableRound writes each block's codes, and in place of its correction the first group's sum plus the
 // second's shifted by 16.
 func portableRound(codes []byte, src, perStep []float32) {
-	const rounder = 3 << 22 // adding it leaves the nearest integer in the low bits
 	for b, scale := range perStep {
 		block, sums := codes[b*blockBytes:][:blockBytes], int32(0)
 		for i, x := range src[b*Strip:][:Strip] {
-			code := int8(math.Float32bits(float32(x*scale) + rounder))
-			block[i%Lanes*4+i/Lanes] = byte(code)
+			code := nearest(float32(x * scale))
+			block[codePlace(i)] = byte(code)
 			sums += int32(code) << (i / (2 * Lanes) * 16)
 		}
 		binary.LittleEndian.PutUint32(block[Strip+4:], uint32(sums))

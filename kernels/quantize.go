@@ -19,44 +19,25 @@ const (
 	activationNorm = 190
 	weightNorm     = math.MaxInt16 / activationNorm
 	roundingSlack  = 3   // rounding 32 values lengthens them by at most sqrt(32)/2
+	feedbackSlack  = 1   // weights that this does not cover are shortened
 	pairLimit      = 127 // before rounding
 
 	blockBytes   = Strip + 8 // the codes, the scale, the correction
 	smallestStep = 1e-12     // squares of values much finer would underflow
 )
 
-// Codes are quantised rows. A value is its code, times its block's integer scale, times its row's unit.
-type Codes struct {
-	data           []byte
-	units          []float32
-	blocks, stride int
-}
-
-// NewCodes returns room for rows of up to cols values.
-func NewCodes(rows, cols int) Codes {
-	return Codes{data: make([]byte, rows*cols/Strip*blockBytes), units: make([]float32, rows)}.WithCols(cols)
-}
-
-// WithCols reuses c's memory for rows of another length.
-func (c Codes) WithCols(cols int) Codes {
-	c.blocks, c.stride = cols/Strip, cols/Strip*blockBytes
-	return c
-}
-
-// From returns the rows from first onward.
-func (c Codes) From(first int) Codes {
-	c.data, c.units = c.data[first*c.stride:], c.units[first:]
-	return c
-}
-
-// QuantizeScratch is how many floats of scratch Quantize and QuantizeStrip need for rows of cols values.
-func QuantizeScratch(cols int) int { return 3 * cols }
+// QuantizeScratch is how many floats of scratch Quantize and Rotate need for rows of cols values.
+func QuantizeScratch(cols int) int { return 2 * cols }
 
 // Quantize stores (x - centre) * factor as a row of dst, and returns the coarsest step that it had to use.
 func (s *Set) Quantize(dst Codes, row int, x, centre, factor, scratch []float32) float32 {
 	require(len(x) == dst.blocks*Strip && len(centre) == len(x) && len(factor) == len(x), "Quantize")
-	codes := dst.data[row*dst.stride:][:dst.stride]
-	rotated, steps, coarsest := s.rotateRow(x, centre, factor, activationNorm, scratch)
+	dst = s.rowsFrom(dst, row)
+	codes := asBytes(scratch[2*len(x):])[:dst.stride]
+	if !s.paired {
+		codes = dst.data[:dst.stride]
+	}
+	rotated, steps, coarsest := s.rotateRow(x, centre, factor, 1.0/(activationNorm-roundingSlack), 1.0/pairLimit, scratch)
 
 	// With scales this small, the sum over a row's blocks fits 32 bits.
 	largestScale := int32(math.MaxInt16 / dst.blocks)
@@ -71,7 +52,11 @@ func (s *Set) Quantize(dst Codes, row int, x, centre, factor, scratch []float32)
 		binary.LittleEndian.PutUint32(codes[b*blockBytes+Strip:], uint32(scale))
 	}
 	s.round(codes, rotated, steps)
-	dst.units[row] = unit
+	dst.units[0] = unit
+	if s.paired {
+		interleave(dst.data, codes)
+		return coarsest
+	}
 
 	// Weights stored as code+128 add 128 times the activations' sum, which the correction takes out.
 	for at := Strip + 4; at < len(codes); at += blockBytes {
@@ -87,9 +72,16 @@ func (s *Set) Quantize(dst Codes, row int, x, centre, factor, scratch []float32)
 	return coarsest
 }
 
-func (s *Set) rotateRow(x, centre, factor []float32, norm float32, scratch []float32) (rotated, steps []float32, coarsest float32) {
+// Rotate returns, in scratch, the values that Quantize would round.
+func (s *Set) Rotate(x, centre, factor, scratch []float32) []float32 {
+	require(len(x) > 0 && len(x)%Strip == 0 && len(centre) == len(x) && len(factor) == len(x), "Rotate")
+	rotated, _, _ := s.rotateRow(x, centre, factor, 0, 0, scratch)
+	return rotated
+}
+
+func (s *Set) rotateRow(x, centre, factor []float32, perNorm, perPair float32, scratch []float32) (rotated, steps []float32, coarsest float32) {
 	rotated, steps = scratch[:len(x)], scratch[len(x):][:len(x)/Strip]
-	s.rotate(rotated, x, centre, factor, steps, 1/(norm-roundingSlack), 1.0/pairLimit)
+	s.rotate(rotated, x, centre, factor, steps, perNorm, perPair)
 	// The bits of steps order as they do, with NaN last; comparing floats would cost several times more.
 	bits := math.Float32bits(smallestStep)
 	for _, step := range steps {
@@ -98,20 +90,8 @@ func (s *Set) rotateRow(x, centre, factor []float32, norm float32, scratch []flo
 	return rotated, steps, math.Float32frombits(bits)
 }
 
-// QuantizeStrip packs Strip rows of weights, each multiplied by factor, and their biases into dst. For a
-// product that is right, factor is the reciprocal of the one that Quantize is given.
-func (s *Set) QuantizeStrip(dst []byte, w Matrix, factor, bias, scratch []float32) {
-	require(w.whole(Strip) && w.Rows == Strip && len(factor) == w.Cols && len(bias) == Strip && len(dst) == StripBytes(w.Cols), "QuantizeStrip")
-	scratch, zeros := scratch[:2*w.Cols], scratch[2*w.Cols:][:w.Cols]
-	clear(zeros)
-	codes := make([]byte, w.Cols/Strip*blockBytes)
-	for column := range Strip {
-		rotated, steps, coarsest := s.rotateRow(w.Row(column), zeros, factor, weightNorm, scratch)
-		for b := range steps {
-			steps[b] = 1 / coarsest
-		}
-		s.round(codes, rotated, steps)
-		// Each Hadamard matrix stretches by sqrt(Strip).
-		s.layout.putColumn(dst, column, codes, coarsest/Strip, bias[column])
-	}
-}
+// codePlace is where in a block the code of its i-th rotated value goes.
+func codePlace(i int) int { return i%Lanes*4 + i/Lanes }
+
+// nearest rounds x, which is within a code's range, with ties to even: the addition leaves that in the low bits.
+func nearest(x float32) int8 { return int8(math.Float32bits(x + 3<<22)) }

@@ -43,7 +43,7 @@ func (s *Set) probe() []float32 {
 	for i := range TileRows {
 		s.Quantize(codes, i, a.Row(i), b.Row(0), b.Row(1), scratch)
 	}
-	s.QuantizeStrip(strip, input, b.Row(1), b.Row(2), scratch)
+	s.QuantizeStrip(strip, input, b.Row(1), b.Row(2), nil)
 	s.MulCodes(result(5), codes, strip, nil)
 	return results.Data
 }

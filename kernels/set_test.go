@@ -63,7 +63,7 @@ func TestEverySetPassesItsSelfTest(t *testing.T) {
 // The checksum was recorded from the avx2 set. It lets what is measured on one set stand for the others,
 // which may be of another architecture. A change to a template's arithmetic changes it for all.
 func TestVectorSetsGiveTheSameBits(t *testing.T) {
-	const want = 0xf8af803b
+	const want = 0x5d37466b
 	eachSet(t, func(t *testing.T, s *Set, r *rand.Rand) {
 		if s == &portable {
 			t.Skip("plain Go rounds differently")
