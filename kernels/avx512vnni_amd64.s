@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func tileInt8AVX512VNNI(c_Data_base int, c_Data_len int, c_Data_cap int, c_Rows int, c_Cols int, c_Stride int, a_data_base int, a_data_len int, a_data_cap int, a_units_base int, a_units_len int, a_units_cap int, a_blocks int, a_stride int, w_base int, w_len int, w_cap int, ahead_data_base int, ahead_data_len int, ahead_data_cap int, ahead_step int)
+// func tileInt8AVX512VNNI(c_Data_base int, c_Data_len int, c_Data_cap int, c_Rows int, c_Cols int, c_Stride int, a_data_base int, a_data_len int, a_data_cap int, a_units_base int, a_units_len int, a_units_cap int, a_blocks int, a_stride int, a_first int, w_base int, w_len int, w_cap int, ahead_data_base int, ahead_data_len int, ahead_data_cap int, ahead_step int)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
-TEXT ·tileInt8AVX512VNNI(SB), NOSPLIT, $0-168
+TEXT ·tileInt8AVX512VNNI(SB), NOSPLIT, $0-176
 	MOVQ    c_Rows+24(FP), AX
 	CMPQ    AX, $0x06
 	JL      skip1
@@ -17,6 +17,10 @@ TEXT ·tileInt8AVX512VNNI(SB), NOSPLIT, $0-168
 	SHLQ    $0x02, BX
 	LEAQ    (AX)(BX*1), CX
 	LEAQ    (CX)(BX*2), CX
+	MOVQ    ahead_data_base+144(FP), DX
+	MOVQ    ahead_step+168(FP), SI
+	MOVQ    w_base+120(FP), DI
+	LEAQ    512(DI), DI
 	VXORPS  Z0, Z0, Z0
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z0, 64(AX)
@@ -42,10 +46,6 @@ TEXT ·tileInt8AVX512VNNI(SB), NOSPLIT, $0-168
 	VMOVUPS Z0, 64(CX)(BX*2)
 	VMOVUPS Z0, 128(CX)(BX*2)
 	VMOVUPS Z0, 192(CX)(BX*2)
-	MOVQ    ahead_data_base+136(FP), DX
-	MOVQ    ahead_step+160(FP), SI
-	MOVQ    w_base+112(FP), DI
-	LEAQ    512(DI), DI
 	MOVQ    a_data_base+48(FP), R8
 	MOVQ    a_stride+104(FP), R9
 	LEAQ    (R8)(R9*1), R10
@@ -776,7 +776,7 @@ done3:
 	SHLQ         $0x02, BX
 	LEAQ         (AX)(BX*1), CX
 	LEAQ         (CX)(BX*2), CX
-	MOVQ         w_base+112(FP), DX
+	MOVQ         w_base+120(FP), DX
 	MOVQ         a_units_base+72(FP), SI
 	VMOVUPS      (DX), Z0
 	VMOVUPS      256(DX), Z1
@@ -966,6 +966,10 @@ skip1:
 	SHLQ    $0x02, BX
 	LEAQ    (AX)(BX*1), CX
 	LEAQ    (CX)(BX*2), CX
+	MOVQ    ahead_data_base+144(FP), DX
+	MOVQ    ahead_step+168(FP), SI
+	MOVQ    w_base+120(FP), DI
+	LEAQ    512(DI), DI
 	VXORPS  Z0, Z0, Z0
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z0, 64(AX)
@@ -987,10 +991,6 @@ skip1:
 	VMOVUPS Z0, 64(CX)(BX*1)
 	VMOVUPS Z0, 128(CX)(BX*1)
 	VMOVUPS Z0, 192(CX)(BX*1)
-	MOVQ    ahead_data_base+136(FP), DX
-	MOVQ    ahead_step+160(FP), SI
-	MOVQ    w_base+112(FP), DI
-	LEAQ    512(DI), DI
 	MOVQ    a_data_base+48(FP), R8
 	MOVQ    a_stride+104(FP), R9
 	LEAQ    (R8)(R9*1), R10
@@ -1620,7 +1620,7 @@ done6:
 	SHLQ         $0x02, BX
 	LEAQ         (AX)(BX*1), CX
 	LEAQ         (CX)(BX*2), CX
-	MOVQ         w_base+112(FP), DX
+	MOVQ         w_base+120(FP), DX
 	MOVQ         a_units_base+72(FP), SI
 	VMOVUPS      (DX), Z0
 	VMOVUPS      256(DX), Z1
@@ -1782,6 +1782,10 @@ skip4:
 	SHLQ    $0x02, BX
 	LEAQ    (AX)(BX*1), CX
 	LEAQ    (CX)(BX*2), CX
+	MOVQ    ahead_data_base+144(FP), DX
+	MOVQ    ahead_step+168(FP), SI
+	MOVQ    w_base+120(FP), DI
+	LEAQ    512(DI), DI
 	VXORPS  Z0, Z0, Z0
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z0, 64(AX)
@@ -1799,10 +1803,6 @@ skip4:
 	VMOVUPS Z0, 64(CX)
 	VMOVUPS Z0, 128(CX)
 	VMOVUPS Z0, 192(CX)
-	MOVQ    ahead_data_base+136(FP), DX
-	MOVQ    ahead_step+160(FP), SI
-	MOVQ    w_base+112(FP), DI
-	LEAQ    512(DI), DI
 	MOVQ    a_data_base+48(FP), R8
 	MOVQ    a_stride+104(FP), R9
 	LEAQ    (R8)(R9*1), R10
@@ -2331,7 +2331,7 @@ done9:
 	SHLQ         $0x02, BX
 	LEAQ         (AX)(BX*1), CX
 	LEAQ         (CX)(BX*2), CX
-	MOVQ         w_base+112(FP), DX
+	MOVQ         w_base+120(FP), DX
 	MOVQ         a_units_base+72(FP), SI
 	VMOVUPS      (DX), Z0
 	VMOVUPS      256(DX), Z1
@@ -2463,6 +2463,10 @@ skip7:
 	MOVQ    c_Data_base+0(FP), AX
 	MOVQ    c_Stride+40(FP), BX
 	SHLQ    $0x02, BX
+	MOVQ    ahead_data_base+144(FP), CX
+	MOVQ    ahead_step+168(FP), DX
+	MOVQ    w_base+120(FP), SI
+	LEAQ    512(SI), SI
 	VXORPS  Z0, Z0, Z0
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z0, 64(AX)
@@ -2476,10 +2480,6 @@ skip7:
 	VMOVUPS Z0, 64(AX)(BX*2)
 	VMOVUPS Z0, 128(AX)(BX*2)
 	VMOVUPS Z0, 192(AX)(BX*2)
-	MOVQ    ahead_data_base+136(FP), CX
-	MOVQ    ahead_step+160(FP), DX
-	MOVQ    w_base+112(FP), SI
-	LEAQ    512(SI), SI
 	MOVQ    a_data_base+48(FP), DI
 	MOVQ    a_stride+104(FP), R8
 	MOVQ    a_blocks+96(FP), R9
@@ -2902,7 +2902,7 @@ done12:
 	LEAQ         (AX), AX
 	MOVQ         c_Stride+40(FP), BX
 	SHLQ         $0x02, BX
-	MOVQ         w_base+112(FP), CX
+	MOVQ         w_base+120(FP), CX
 	MOVQ         a_units_base+72(FP), DX
 	VMOVUPS      (CX), Z0
 	VMOVUPS      256(CX), Z1
@@ -3006,6 +3006,10 @@ skip10:
 	MOVQ    c_Data_base+0(FP), AX
 	MOVQ    c_Stride+40(FP), BX
 	SHLQ    $0x02, BX
+	MOVQ    ahead_data_base+144(FP), CX
+	MOVQ    ahead_step+168(FP), DX
+	MOVQ    w_base+120(FP), SI
+	LEAQ    512(SI), SI
 	VXORPS  Z0, Z0, Z0
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z0, 64(AX)
@@ -3015,10 +3019,6 @@ skip10:
 	VMOVUPS Z0, 64(AX)(BX*1)
 	VMOVUPS Z0, 128(AX)(BX*1)
 	VMOVUPS Z0, 192(AX)(BX*1)
-	MOVQ    ahead_data_base+136(FP), CX
-	MOVQ    ahead_step+160(FP), DX
-	MOVQ    w_base+112(FP), SI
-	LEAQ    512(SI), SI
 	MOVQ    a_data_base+48(FP), DI
 	MOVQ    a_stride+104(FP), R8
 	MOVQ    a_blocks+96(FP), R9
@@ -3340,7 +3340,7 @@ done15:
 	LEAQ         (AX), AX
 	MOVQ         c_Stride+40(FP), BX
 	SHLQ         $0x02, BX
-	MOVQ         w_base+112(FP), CX
+	MOVQ         w_base+120(FP), CX
 	MOVQ         a_units_base+72(FP), DX
 	VMOVUPS      (CX), Z0
 	VMOVUPS      256(CX), Z1
@@ -3416,15 +3416,15 @@ skip13:
 	MOVQ    c_Data_base+0(FP), AX
 	MOVQ    c_Stride+40(FP), BX
 	SHLQ    $0x02, BX
+	MOVQ    ahead_data_base+144(FP), BX
+	MOVQ    ahead_step+168(FP), CX
+	MOVQ    w_base+120(FP), DX
+	LEAQ    512(DX), DX
 	VXORPS  Z0, Z0, Z0
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z0, 64(AX)
 	VMOVUPS Z0, 128(AX)
 	VMOVUPS Z0, 192(AX)
-	MOVQ    ahead_data_base+136(FP), BX
-	MOVQ    ahead_step+160(FP), CX
-	MOVQ    w_base+112(FP), DX
-	LEAQ    512(DX), DX
 	MOVQ    a_data_base+48(FP), SI
 	MOVQ    a_stride+104(FP), DI
 	MOVQ    a_blocks+96(FP), DI
@@ -3645,7 +3645,7 @@ done18:
 	LEAQ         (AX), AX
 	MOVQ         c_Stride+40(FP), BX
 	SHLQ         $0x02, BX
-	MOVQ         w_base+112(FP), BX
+	MOVQ         w_base+120(FP), BX
 	MOVQ         a_units_base+72(FP), CX
 	VMOVUPS      (BX), Z0
 	VMOVUPS      256(BX), Z1

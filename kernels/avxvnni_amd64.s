@@ -4,86 +4,50 @@
 
 #include "textflag.h"
 
-// func tileInt8AVXVNNI(c_Data_base int, c_Data_len int, c_Data_cap int, c_Rows int, c_Cols int, c_Stride int, a_data_base int, a_data_len int, a_data_cap int, a_units_base int, a_units_len int, a_units_cap int, a_blocks int, a_stride int, w_base int, w_len int, w_cap int, ahead_data_base int, ahead_data_len int, ahead_data_cap int, ahead_step int)
+// func tileInt8AVXVNNI(c_Data_base int, c_Data_len int, c_Data_cap int, c_Rows int, c_Cols int, c_Stride int, a_data_base int, a_data_len int, a_data_cap int, a_units_base int, a_units_len int, a_units_cap int, a_blocks int, a_stride int, a_first int, w_base int, w_len int, w_cap int, ahead_data_base int, ahead_data_len int, ahead_data_cap int, ahead_step int)
 // Requires: AVX2, AVX-VNNI
-TEXT ·tileInt8AVXVNNI(SB), NOSPLIT, $0-168
-	MOVQ    c_Rows+24(FP), AX
-	CMPQ    AX, $0x06
-	JL      skip1
-	CMPQ    AX, $0x07
-	JGE     skip1
-	MOVQ    c_Data_base+0(FP), AX
-	MOVQ    c_Stride+40(FP), BX
-	SHLQ    $0x02, BX
-	LEAQ    (AX)(BX*1), CX
-	LEAQ    (CX)(BX*2), CX
+TEXT ·tileInt8AVXVNNI(SB), NOSPLIT, $0-176
+	MOVQ c_Rows+24(FP), AX
+	CMPQ AX, $0x06
+	JL   skip1
+	CMPQ AX, $0x07
+	JGE  skip1
+	MOVQ c_Data_base+0(FP), AX
+	MOVQ c_Stride+40(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (AX)(BX*1), CX
+	LEAQ (CX)(BX*2), CX
+	MOVQ ahead_data_base+144(FP), DX
+	MOVQ ahead_step+168(FP), SI
+	MOVQ w_base+120(FP), DI
+	LEAQ 512(DI), DI
+	MOVQ c_Cols+32(FP), R8
+	CMPQ R8, $0x10
+	JL   done3
+
+loop2:
 	VXORPS  Y0, Y0, Y0
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y0, 32(AX)
-	VMOVUPS Y0, 64(AX)
-	VMOVUPS Y0, 96(AX)
-	VMOVUPS Y0, 128(AX)
-	VMOVUPS Y0, 160(AX)
-	VMOVUPS Y0, 192(AX)
-	VMOVUPS Y0, 224(AX)
 	VMOVUPS Y0, (AX)(BX*1)
 	VMOVUPS Y0, 32(AX)(BX*1)
-	VMOVUPS Y0, 64(AX)(BX*1)
-	VMOVUPS Y0, 96(AX)(BX*1)
-	VMOVUPS Y0, 128(AX)(BX*1)
-	VMOVUPS Y0, 160(AX)(BX*1)
-	VMOVUPS Y0, 192(AX)(BX*1)
-	VMOVUPS Y0, 224(AX)(BX*1)
 	VMOVUPS Y0, (AX)(BX*2)
 	VMOVUPS Y0, 32(AX)(BX*2)
-	VMOVUPS Y0, 64(AX)(BX*2)
-	VMOVUPS Y0, 96(AX)(BX*2)
-	VMOVUPS Y0, 128(AX)(BX*2)
-	VMOVUPS Y0, 160(AX)(BX*2)
-	VMOVUPS Y0, 192(AX)(BX*2)
-	VMOVUPS Y0, 224(AX)(BX*2)
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y0, 32(CX)
-	VMOVUPS Y0, 64(CX)
-	VMOVUPS Y0, 96(CX)
-	VMOVUPS Y0, 128(CX)
-	VMOVUPS Y0, 160(CX)
-	VMOVUPS Y0, 192(CX)
-	VMOVUPS Y0, 224(CX)
 	VMOVUPS Y0, (CX)(BX*1)
 	VMOVUPS Y0, 32(CX)(BX*1)
-	VMOVUPS Y0, 64(CX)(BX*1)
-	VMOVUPS Y0, 96(CX)(BX*1)
-	VMOVUPS Y0, 128(CX)(BX*1)
-	VMOVUPS Y0, 160(CX)(BX*1)
-	VMOVUPS Y0, 192(CX)(BX*1)
-	VMOVUPS Y0, 224(CX)(BX*1)
 	VMOVUPS Y0, (CX)(BX*2)
 	VMOVUPS Y0, 32(CX)(BX*2)
-	VMOVUPS Y0, 64(CX)(BX*2)
-	VMOVUPS Y0, 96(CX)(BX*2)
-	VMOVUPS Y0, 128(CX)(BX*2)
-	VMOVUPS Y0, 160(CX)(BX*2)
-	VMOVUPS Y0, 192(CX)(BX*2)
-	VMOVUPS Y0, 224(CX)(BX*2)
-	MOVQ    ahead_data_base+136(FP), DX
-	MOVQ    ahead_step+160(FP), SI
-	MOVQ    w_base+112(FP), DI
-	LEAQ    512(DI), DI
-	MOVQ    c_Cols+32(FP), R8
-	CMPQ    R8, $0x10
-	JL      done3
-
-loop2:
-	MOVQ a_data_base+48(FP), R9
-	MOVQ a_stride+104(FP), R10
-	LEAQ (R9)(R10*1), R11
-	LEAQ (R11)(R10*2), R11
-	MOVQ a_blocks+96(FP), R12
-	SHLQ $0x0a, R12
-	MOVQ a_blocks+96(FP), R12
-	CMPQ R12, $0x01
-	JL   done5
+	MOVQ    a_data_base+48(FP), R9
+	MOVQ    a_stride+104(FP), R10
+	LEAQ    (R9)(R10*1), R11
+	LEAQ    (R11)(R10*2), R11
+	MOVQ    a_blocks+96(FP), R12
+	SHLQ    $0x0a, R12
+	MOVQ    a_blocks+96(FP), R12
+	CMPQ    R12, $0x01
+	JL      done5
 
 loop4:
 	VBROADCASTSS 68(R9), Y0
@@ -501,7 +465,7 @@ done3:
 	SHLQ         $0x02, BX
 	LEAQ         (AX)(BX*1), CX
 	LEAQ         (CX)(BX*2), CX
-	MOVQ         w_base+112(FP), DX
+	MOVQ         w_base+120(FP), DX
 	MOVQ         a_units_base+72(FP), SI
 	VMOVUPS      (DX), Y0
 	VMOVUPS      32(DX), Y1
@@ -833,75 +797,45 @@ done3:
 	VMOVUPS      Y5, 224(CX)(BX*2)
 
 skip1:
-	MOVQ    c_Rows+24(FP), AX
-	CMPQ    AX, $0x05
-	JL      skip6
-	CMPQ    AX, $0x06
-	JGE     skip6
-	MOVQ    c_Data_base+0(FP), AX
-	MOVQ    c_Stride+40(FP), BX
-	SHLQ    $0x02, BX
-	LEAQ    (AX)(BX*1), CX
-	LEAQ    (CX)(BX*2), CX
+	MOVQ c_Rows+24(FP), AX
+	CMPQ AX, $0x05
+	JL   skip6
+	CMPQ AX, $0x06
+	JGE  skip6
+	MOVQ c_Data_base+0(FP), AX
+	MOVQ c_Stride+40(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (AX)(BX*1), CX
+	LEAQ (CX)(BX*2), CX
+	MOVQ ahead_data_base+144(FP), DX
+	MOVQ ahead_step+168(FP), SI
+	MOVQ w_base+120(FP), DI
+	LEAQ 512(DI), DI
+	MOVQ c_Cols+32(FP), R8
+	CMPQ R8, $0x10
+	JL   done8
+
+loop7:
 	VXORPS  Y0, Y0, Y0
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y0, 32(AX)
-	VMOVUPS Y0, 64(AX)
-	VMOVUPS Y0, 96(AX)
-	VMOVUPS Y0, 128(AX)
-	VMOVUPS Y0, 160(AX)
-	VMOVUPS Y0, 192(AX)
-	VMOVUPS Y0, 224(AX)
 	VMOVUPS Y0, (AX)(BX*1)
 	VMOVUPS Y0, 32(AX)(BX*1)
-	VMOVUPS Y0, 64(AX)(BX*1)
-	VMOVUPS Y0, 96(AX)(BX*1)
-	VMOVUPS Y0, 128(AX)(BX*1)
-	VMOVUPS Y0, 160(AX)(BX*1)
-	VMOVUPS Y0, 192(AX)(BX*1)
-	VMOVUPS Y0, 224(AX)(BX*1)
 	VMOVUPS Y0, (AX)(BX*2)
 	VMOVUPS Y0, 32(AX)(BX*2)
-	VMOVUPS Y0, 64(AX)(BX*2)
-	VMOVUPS Y0, 96(AX)(BX*2)
-	VMOVUPS Y0, 128(AX)(BX*2)
-	VMOVUPS Y0, 160(AX)(BX*2)
-	VMOVUPS Y0, 192(AX)(BX*2)
-	VMOVUPS Y0, 224(AX)(BX*2)
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y0, 32(CX)
-	VMOVUPS Y0, 64(CX)
-	VMOVUPS Y0, 96(CX)
-	VMOVUPS Y0, 128(CX)
-	VMOVUPS Y0, 160(CX)
-	VMOVUPS Y0, 192(CX)
-	VMOVUPS Y0, 224(CX)
 	VMOVUPS Y0, (CX)(BX*1)
 	VMOVUPS Y0, 32(CX)(BX*1)
-	VMOVUPS Y0, 64(CX)(BX*1)
-	VMOVUPS Y0, 96(CX)(BX*1)
-	VMOVUPS Y0, 128(CX)(BX*1)
-	VMOVUPS Y0, 160(CX)(BX*1)
-	VMOVUPS Y0, 192(CX)(BX*1)
-	VMOVUPS Y0, 224(CX)(BX*1)
-	MOVQ    ahead_data_base+136(FP), DX
-	MOVQ    ahead_step+160(FP), SI
-	MOVQ    w_base+112(FP), DI
-	LEAQ    512(DI), DI
-	MOVQ    c_Cols+32(FP), R8
-	CMPQ    R8, $0x10
-	JL      done8
-
-loop7:
-	MOVQ a_data_base+48(FP), R9
-	MOVQ a_stride+104(FP), R10
-	LEAQ (R9)(R10*1), R11
-	LEAQ (R11)(R10*2), R11
-	MOVQ a_blocks+96(FP), R12
-	SHLQ $0x0a, R12
-	MOVQ a_blocks+96(FP), R12
-	CMPQ R12, $0x01
-	JL   done10
+	MOVQ    a_data_base+48(FP), R9
+	MOVQ    a_stride+104(FP), R10
+	LEAQ    (R9)(R10*1), R11
+	LEAQ    (R11)(R10*2), R11
+	MOVQ    a_blocks+96(FP), R12
+	SHLQ    $0x0a, R12
+	MOVQ    a_blocks+96(FP), R12
+	CMPQ    R12, $0x01
+	JL      done10
 
 loop9:
 	VBROADCASTSS 68(R9), Y0
@@ -1260,7 +1194,7 @@ done8:
 	SHLQ         $0x02, BX
 	LEAQ         (AX)(BX*1), CX
 	LEAQ         (CX)(BX*2), CX
-	MOVQ         w_base+112(FP), DX
+	MOVQ         w_base+120(FP), DX
 	MOVQ         a_units_base+72(FP), SI
 	VMOVUPS      (DX), Y0
 	VMOVUPS      32(DX), Y1
@@ -1540,67 +1474,43 @@ done8:
 	VMOVUPS      Y5, 224(CX)(BX*1)
 
 skip6:
-	MOVQ    c_Rows+24(FP), AX
-	CMPQ    AX, $0x04
-	JL      skip11
-	CMPQ    AX, $0x05
-	JGE     skip11
-	MOVQ    c_Data_base+0(FP), AX
-	MOVQ    c_Stride+40(FP), BX
-	SHLQ    $0x02, BX
-	LEAQ    (AX)(BX*1), CX
-	LEAQ    (CX)(BX*2), CX
+	MOVQ c_Rows+24(FP), AX
+	CMPQ AX, $0x04
+	JL   skip11
+	CMPQ AX, $0x05
+	JGE  skip11
+	MOVQ c_Data_base+0(FP), AX
+	MOVQ c_Stride+40(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (AX)(BX*1), CX
+	LEAQ (CX)(BX*2), CX
+	MOVQ ahead_data_base+144(FP), DX
+	MOVQ ahead_step+168(FP), SI
+	MOVQ w_base+120(FP), DI
+	LEAQ 512(DI), DI
+	MOVQ c_Cols+32(FP), R8
+	CMPQ R8, $0x10
+	JL   done13
+
+loop12:
 	VXORPS  Y0, Y0, Y0
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y0, 32(AX)
-	VMOVUPS Y0, 64(AX)
-	VMOVUPS Y0, 96(AX)
-	VMOVUPS Y0, 128(AX)
-	VMOVUPS Y0, 160(AX)
-	VMOVUPS Y0, 192(AX)
-	VMOVUPS Y0, 224(AX)
 	VMOVUPS Y0, (AX)(BX*1)
 	VMOVUPS Y0, 32(AX)(BX*1)
-	VMOVUPS Y0, 64(AX)(BX*1)
-	VMOVUPS Y0, 96(AX)(BX*1)
-	VMOVUPS Y0, 128(AX)(BX*1)
-	VMOVUPS Y0, 160(AX)(BX*1)
-	VMOVUPS Y0, 192(AX)(BX*1)
-	VMOVUPS Y0, 224(AX)(BX*1)
 	VMOVUPS Y0, (AX)(BX*2)
 	VMOVUPS Y0, 32(AX)(BX*2)
-	VMOVUPS Y0, 64(AX)(BX*2)
-	VMOVUPS Y0, 96(AX)(BX*2)
-	VMOVUPS Y0, 128(AX)(BX*2)
-	VMOVUPS Y0, 160(AX)(BX*2)
-	VMOVUPS Y0, 192(AX)(BX*2)
-	VMOVUPS Y0, 224(AX)(BX*2)
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y0, 32(CX)
-	VMOVUPS Y0, 64(CX)
-	VMOVUPS Y0, 96(CX)
-	VMOVUPS Y0, 128(CX)
-	VMOVUPS Y0, 160(CX)
-	VMOVUPS Y0, 192(CX)
-	VMOVUPS Y0, 224(CX)
-	MOVQ    ahead_data_base+136(FP), DX
-	MOVQ    ahead_step+160(FP), SI
-	MOVQ    w_base+112(FP), DI
-	LEAQ    512(DI), DI
-	MOVQ    c_Cols+32(FP), R8
-	CMPQ    R8, $0x10
-	JL      done13
-
-loop12:
-	MOVQ a_data_base+48(FP), R9
-	MOVQ a_stride+104(FP), R10
-	LEAQ (R9)(R10*1), R11
-	LEAQ (R11)(R10*2), R11
-	MOVQ a_blocks+96(FP), R12
-	SHLQ $0x0a, R12
-	MOVQ a_blocks+96(FP), R12
-	CMPQ R12, $0x01
-	JL   done15
+	MOVQ    a_data_base+48(FP), R9
+	MOVQ    a_stride+104(FP), R10
+	LEAQ    (R9)(R10*1), R11
+	LEAQ    (R11)(R10*2), R11
+	MOVQ    a_blocks+96(FP), R12
+	SHLQ    $0x0a, R12
+	MOVQ    a_blocks+96(FP), R12
+	CMPQ    R12, $0x01
+	JL      done15
 
 loop14:
 	VBROADCASTSS 68(R9), Y0
@@ -1900,7 +1810,7 @@ done13:
 	SHLQ         $0x02, BX
 	LEAQ         (AX)(BX*1), CX
 	LEAQ         (CX)(BX*2), CX
-	MOVQ         w_base+112(FP), DX
+	MOVQ         w_base+120(FP), DX
 	MOVQ         a_units_base+72(FP), SI
 	VMOVUPS      (DX), Y0
 	VMOVUPS      32(DX), Y1
@@ -2128,55 +2038,37 @@ done13:
 	VMOVUPS      Y5, 224(CX)
 
 skip11:
-	MOVQ    c_Rows+24(FP), AX
-	CMPQ    AX, $0x03
-	JL      skip16
-	CMPQ    AX, $0x04
-	JGE     skip16
-	MOVQ    c_Data_base+0(FP), AX
-	MOVQ    c_Stride+40(FP), BX
-	SHLQ    $0x02, BX
+	MOVQ c_Rows+24(FP), AX
+	CMPQ AX, $0x03
+	JL   skip16
+	CMPQ AX, $0x04
+	JGE  skip16
+	MOVQ c_Data_base+0(FP), AX
+	MOVQ c_Stride+40(FP), BX
+	SHLQ $0x02, BX
+	MOVQ ahead_data_base+144(FP), CX
+	MOVQ ahead_step+168(FP), DX
+	MOVQ w_base+120(FP), SI
+	LEAQ 512(SI), SI
+	MOVQ c_Cols+32(FP), DI
+	CMPQ DI, $0x10
+	JL   done18
+
+loop17:
 	VXORPS  Y0, Y0, Y0
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y0, 32(AX)
-	VMOVUPS Y0, 64(AX)
-	VMOVUPS Y0, 96(AX)
-	VMOVUPS Y0, 128(AX)
-	VMOVUPS Y0, 160(AX)
-	VMOVUPS Y0, 192(AX)
-	VMOVUPS Y0, 224(AX)
 	VMOVUPS Y0, (AX)(BX*1)
 	VMOVUPS Y0, 32(AX)(BX*1)
-	VMOVUPS Y0, 64(AX)(BX*1)
-	VMOVUPS Y0, 96(AX)(BX*1)
-	VMOVUPS Y0, 128(AX)(BX*1)
-	VMOVUPS Y0, 160(AX)(BX*1)
-	VMOVUPS Y0, 192(AX)(BX*1)
-	VMOVUPS Y0, 224(AX)(BX*1)
 	VMOVUPS Y0, (AX)(BX*2)
 	VMOVUPS Y0, 32(AX)(BX*2)
-	VMOVUPS Y0, 64(AX)(BX*2)
-	VMOVUPS Y0, 96(AX)(BX*2)
-	VMOVUPS Y0, 128(AX)(BX*2)
-	VMOVUPS Y0, 160(AX)(BX*2)
-	VMOVUPS Y0, 192(AX)(BX*2)
-	VMOVUPS Y0, 224(AX)(BX*2)
-	MOVQ    ahead_data_base+136(FP), CX
-	MOVQ    ahead_step+160(FP), DX
-	MOVQ    w_base+112(FP), SI
-	LEAQ    512(SI), SI
-	MOVQ    c_Cols+32(FP), DI
-	CMPQ    DI, $0x10
-	JL      done18
-
-loop17:
-	MOVQ a_data_base+48(FP), R8
-	MOVQ a_stride+104(FP), R9
-	MOVQ a_blocks+96(FP), R10
-	SHLQ $0x0a, R10
-	MOVQ a_blocks+96(FP), R10
-	CMPQ R10, $0x01
-	JL   done20
+	MOVQ    a_data_base+48(FP), R8
+	MOVQ    a_stride+104(FP), R9
+	MOVQ    a_blocks+96(FP), R10
+	SHLQ    $0x0a, R10
+	MOVQ    a_blocks+96(FP), R10
+	CMPQ    R10, $0x01
+	JL      done20
 
 loop19:
 	VBROADCASTSS 68(R8), Y0
@@ -2413,7 +2305,7 @@ done18:
 	LEAQ         (AX), AX
 	MOVQ         c_Stride+40(FP), BX
 	SHLQ         $0x02, BX
-	MOVQ         w_base+112(FP), CX
+	MOVQ         w_base+120(FP), CX
 	MOVQ         a_units_base+72(FP), DX
 	VMOVUPS      (CX), Y0
 	VMOVUPS      32(CX), Y1
@@ -2589,47 +2481,35 @@ done18:
 	VMOVUPS      Y5, 224(AX)(BX*2)
 
 skip16:
-	MOVQ    c_Rows+24(FP), AX
-	CMPQ    AX, $0x02
-	JL      skip21
-	CMPQ    AX, $0x03
-	JGE     skip21
-	MOVQ    c_Data_base+0(FP), AX
-	MOVQ    c_Stride+40(FP), BX
-	SHLQ    $0x02, BX
+	MOVQ c_Rows+24(FP), AX
+	CMPQ AX, $0x02
+	JL   skip21
+	CMPQ AX, $0x03
+	JGE  skip21
+	MOVQ c_Data_base+0(FP), AX
+	MOVQ c_Stride+40(FP), BX
+	SHLQ $0x02, BX
+	MOVQ ahead_data_base+144(FP), CX
+	MOVQ ahead_step+168(FP), DX
+	MOVQ w_base+120(FP), SI
+	LEAQ 512(SI), SI
+	MOVQ c_Cols+32(FP), DI
+	CMPQ DI, $0x10
+	JL   done23
+
+loop22:
 	VXORPS  Y0, Y0, Y0
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y0, 32(AX)
-	VMOVUPS Y0, 64(AX)
-	VMOVUPS Y0, 96(AX)
-	VMOVUPS Y0, 128(AX)
-	VMOVUPS Y0, 160(AX)
-	VMOVUPS Y0, 192(AX)
-	VMOVUPS Y0, 224(AX)
 	VMOVUPS Y0, (AX)(BX*1)
 	VMOVUPS Y0, 32(AX)(BX*1)
-	VMOVUPS Y0, 64(AX)(BX*1)
-	VMOVUPS Y0, 96(AX)(BX*1)
-	VMOVUPS Y0, 128(AX)(BX*1)
-	VMOVUPS Y0, 160(AX)(BX*1)
-	VMOVUPS Y0, 192(AX)(BX*1)
-	VMOVUPS Y0, 224(AX)(BX*1)
-	MOVQ    ahead_data_base+136(FP), CX
-	MOVQ    ahead_step+160(FP), DX
-	MOVQ    w_base+112(FP), SI
-	LEAQ    512(SI), SI
-	MOVQ    c_Cols+32(FP), DI
-	CMPQ    DI, $0x10
-	JL      done23
-
-loop22:
-	MOVQ a_data_base+48(FP), R8
-	MOVQ a_stride+104(FP), R9
-	MOVQ a_blocks+96(FP), R10
-	SHLQ $0x0a, R10
-	MOVQ a_blocks+96(FP), R10
-	CMPQ R10, $0x01
-	JL   done25
+	MOVQ    a_data_base+48(FP), R8
+	MOVQ    a_stride+104(FP), R9
+	MOVQ    a_blocks+96(FP), R10
+	SHLQ    $0x0a, R10
+	MOVQ    a_blocks+96(FP), R10
+	CMPQ    R10, $0x01
+	JL      done25
 
 loop24:
 	VBROADCASTSS 68(R8), Y0
@@ -2807,7 +2687,7 @@ done23:
 	LEAQ         (AX), AX
 	MOVQ         c_Stride+40(FP), BX
 	SHLQ         $0x02, BX
-	MOVQ         w_base+112(FP), CX
+	MOVQ         w_base+120(FP), CX
 	MOVQ         a_units_base+72(FP), DX
 	VMOVUPS      (CX), Y0
 	VMOVUPS      32(CX), Y1
@@ -2931,39 +2811,33 @@ done23:
 	VMOVUPS      Y5, 224(AX)(BX*1)
 
 skip21:
-	MOVQ    c_Rows+24(FP), AX
-	CMPQ    AX, $0x01
-	JL      skip26
-	CMPQ    AX, $0x02
-	JGE     skip26
-	MOVQ    c_Data_base+0(FP), AX
-	MOVQ    c_Stride+40(FP), BX
-	SHLQ    $0x02, BX
+	MOVQ c_Rows+24(FP), AX
+	CMPQ AX, $0x01
+	JL   skip26
+	CMPQ AX, $0x02
+	JGE  skip26
+	MOVQ c_Data_base+0(FP), AX
+	MOVQ c_Stride+40(FP), BX
+	SHLQ $0x02, BX
+	MOVQ ahead_data_base+144(FP), BX
+	MOVQ ahead_step+168(FP), CX
+	MOVQ w_base+120(FP), DX
+	LEAQ 512(DX), DX
+	MOVQ c_Cols+32(FP), SI
+	CMPQ SI, $0x10
+	JL   done28
+
+loop27:
 	VXORPS  Y0, Y0, Y0
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y0, 32(AX)
-	VMOVUPS Y0, 64(AX)
-	VMOVUPS Y0, 96(AX)
-	VMOVUPS Y0, 128(AX)
-	VMOVUPS Y0, 160(AX)
-	VMOVUPS Y0, 192(AX)
-	VMOVUPS Y0, 224(AX)
-	MOVQ    ahead_data_base+136(FP), BX
-	MOVQ    ahead_step+160(FP), CX
-	MOVQ    w_base+112(FP), DX
-	LEAQ    512(DX), DX
-	MOVQ    c_Cols+32(FP), SI
-	CMPQ    SI, $0x10
-	JL      done28
-
-loop27:
-	MOVQ a_data_base+48(FP), DI
-	MOVQ a_stride+104(FP), R8
-	MOVQ a_blocks+96(FP), R8
-	SHLQ $0x0a, R8
-	MOVQ a_blocks+96(FP), R8
-	CMPQ R8, $0x01
-	JL   done30
+	MOVQ    a_data_base+48(FP), DI
+	MOVQ    a_stride+104(FP), R8
+	MOVQ    a_blocks+96(FP), R8
+	SHLQ    $0x0a, R8
+	MOVQ    a_blocks+96(FP), R8
+	CMPQ    R8, $0x01
+	JL      done30
 
 loop29:
 	VBROADCASTSS 68(DI), Y0
@@ -3082,7 +2956,7 @@ done28:
 	LEAQ         (AX), AX
 	MOVQ         c_Stride+40(FP), BX
 	SHLQ         $0x02, BX
-	MOVQ         w_base+112(FP), BX
+	MOVQ         w_base+120(FP), BX
 	MOVQ         a_units_base+72(FP), CX
 	VMOVUPS      (BX), Y0
 	VMOVUPS      32(BX), Y1

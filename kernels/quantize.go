@@ -33,7 +33,7 @@ func QuantizeScratch(cols int) int { return 2 * cols }
 func (s *Set) Quantize(dst Codes, row int, x, centre, factor, scratch []float32) float32 {
 	require(len(x) == dst.blocks*Strip && len(centre) == len(x) && len(factor) == len(x), "Quantize")
 	dst = s.rowsFrom(dst, row)
-	codes := asBytes(scratch[2*len(x):])[:dst.stride]
+	codes := asBytes(scratch[len(x)+dst.blocks:])[:dst.stride]
 	if !s.paired {
 		codes = dst.data[:dst.stride]
 	}

@@ -32,6 +32,7 @@ type Set struct {
 	tileInt8  func(c Matrix, a Codes, w []byte, ahead prefetch)
 	layout    Layout
 	narrow    bool // tileInt8 sums in 16 bits, and wants a block's scale and correction for each half of a lane
+	paired    bool // tileInt8 wants the codes of rows 2i and 2i+1 interleaved
 	supported bool
 }
 

@@ -36,6 +36,10 @@ func (m *machine) set(dst vector, o op, immediate int, operands ...vector) vecto
 		for j, v := range operands {
 			in[j] = v[min(i, len(v)-1)]
 		}
+		if m.overwritesAddend && o.accumulates() && in[0] != out {
+			m.set(vector{out}, opMove, 0, vector{in[0]})
+			in[0] = out
+		}
 		m.record(out, in, func() { m.apply(o, immediate, out, in...) })
 	}
 	return dst
@@ -51,7 +55,8 @@ func (m *machine) add(a, b vector) vector             { return m.do(opAdd, a, b)
 func (m *machine) sub(a, b vector) vector             { return m.do(opSub, a, b) }
 func (m *machine) mul(a, b vector) vector             { return m.do(opMul, a, b) }
 func (m *machine) abs(a vector) vector                { return m.do(opAnd, a, m.bits(math.MaxInt32)) }
-func (m *machine) zeros(n int) vector                 { return m.set(m.fresh(m.span(n)), opZero, 0) }
+func (m *machine) zeros(n int) vector                 { return m.zeroRegisters(m.span(n)) }
+func (m *machine) zeroRegisters(n int) vector         { return m.set(m.fresh(n), opZero, 0) }
 
 // update folds operands into acc.
 func (m *machine) update(acc vector, o op, operands ...vector) {
@@ -81,6 +86,36 @@ func (m *machine) readInto(v vector, a address) vector {
 
 // read loads n vectors.
 func (m *machine) read(a address, n int) vector { return m.readInto(m.fresh(m.span(n)), a) }
+
+// readEach loads a register from each row.
+func (m *machine) readEach(r rows, offset int) vector {
+	v := m.fresh(len(r.at))
+	for i, a := range r.at {
+		m.readInto(v[i:i+1], a.plus(offset))
+	}
+	return v
+}
+
+// readLane loads four bytes into the first lane of a register.
+func (m *machine) readLane(a address) vector {
+	v := m.fresh(1)
+	m.record(v[0], []*register{a.base, a.index}, func() { m.loadLane(v[0], a) })
+	return v
+}
+
+// stream hands out the pieces from a onward, of so many registers each. It loads each while the one before is
+// in use, which a core that runs in order cannot arrange for itself.
+func (m *machine) stream(a address, pieces, registers int) func() vector {
+	next := m.readInto(m.fresh(registers), a)
+	return func() vector {
+		this := next
+		if pieces--; pieces > 0 {
+			a = a.plus(registers * m.registerBytes)
+			next = m.readInto(m.fresh(registers), a)
+		}
+		return this
+	}
+}
 
 // spreadInto fills every lane of v with the four bytes at a.
 func (m *machine) spreadInto(v vector, a address) vector {

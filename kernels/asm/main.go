@@ -53,7 +53,7 @@ func vectorKernels() []kernel {
 }
 
 func main() {
-	for arch, files := range map[string][]file{"amd64": x86Files()} {
+	for arch, files := range map[string][]file{"amd64": x86Files(), "arm64": neonFiles()} {
 		for _, f := range files {
 			text, err := f.assembly()
 			write(fmt.Sprintf("%s_%s.s", f.target.name, arch), text, err)

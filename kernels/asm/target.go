@@ -33,10 +33,31 @@ const (
 	opMulWordPairs // signed 16-bit products, adjacent ones summed to 32 bits
 	opDotBytes     // first + four products of second's unsigned and third's signed bytes
 
+	opMulAddLane    // opMulAdd with the lane of third that the immediate picks
+	opMulAddInt     // first + second*third
+	opMulAddIntLane // likewise with a lane of third
+	opDotLane       // first + four products of second's signed bytes and those in a lane of third
+	opDotMatrix     // first, as 2x2, + second times the transpose of third, each 2x8 signed bytes
+	opMulBytes      // 16-bit products of the low eight signed bytes
+	opMulAddBytes   // first + those of second and third, or with an immediate of 1 of their high eight
+	opAddWordPairs  // sums of adjacent 16-bit values: first's, then second's
+	opAddIntPairs   // likewise of lanes
+	opWidenPairs    // adjacent signed 16-bit values summed to 32 bits
+	opOddLanes      // each odd lane twice
+
 	opOffset // general: first + immediate
 	opIndex  // general: first + second<<immediate
 	opScale  // general: first<<immediate
 )
+
+// accumulates reports whether o adds to its first operand.
+func (o op) accumulates() bool {
+	switch o {
+	case opMulAdd, opMulSub, opDotBytes, opMulAddLane, opMulAddInt, opMulAddIntLane, opDotLane, opDotMatrix, opMulAddBytes:
+		return true
+	}
+	return false
+}
 
 // An address is base + index*scale + offset.
 type address struct {
@@ -70,6 +91,7 @@ type assembler interface {
 	apply(o op, immediate int, dst *register, in ...*register)
 	constant(dst *register, bits []uint32) // a single value fills the register
 	load(dst *register, a address)
+	loadLane(dst *register, a address) // the first
 	splat(dst *register, a address)
 	gather(dst *register, pieces []address) // of 16 bytes each
 	store(src *register, a address)
@@ -84,7 +106,9 @@ type target struct {
 	registerBytes    int
 	vectorRegisters  int
 	generalRegisters int
-	indexed          int // rows that one pointer reaches through an index register, itself included
-	tilePanels       int // panels of 16 columns that a tile computes at once
-	batch            int // vectors that an elementwise kernel takes at once, to overlap their latencies
+	indexed          int  // rows that one pointer reaches through an index register, itself included
+	tilePanels       int  // panels of 16 columns that a tile computes at once
+	batch            int  // vectors that an elementwise kernel takes at once, to overlap their latencies
+	byLane           bool // a multiply can take one lane of a register as its factor
+	overwritesAddend bool // an op that accumulates can put its result nowhere else
 }

@@ -1,9 +1,6 @@
 package main
 
-import (
-	"math/bits"
-	"slices"
-)
+import "slices"
 
 // tile multiplies up to six rows by panels of 16 columns:
 //
@@ -19,7 +16,7 @@ func tile(m *machine) {
 			m.repeat(cols, panels*lanes, func() {
 				tilePanels(m, n, panels, c, b, ahead)
 				m.advance(panels*vectorBytes, c)
-				m.advanceBy(m.strideArg("b_panelStride"), bits.TrailingZeros(uint(panels)), b)
+				m.advanceBy(m.strideArg("b_panelStride"), log2(panels), b)
 			})
 		}
 	})
@@ -40,12 +37,12 @@ func tilePanels(m *machine, n, panels int, c, firstPanel *register, ahead prefet
 	stride, k := m.strideArg("b_stride"), m.arg("a_Cols")
 	for _, unroll := range []int{4, 1} {
 		m.repeat(k, unroll, func() {
+			step := spreadSteps(m, sums, a, b, stride)
+			if m.byLane {
+				step = laneSteps(m, sums, a, b, stride, unroll)
+			}
 			for u := range unroll {
-				w := readPanels(m, b, 0)
-				m.advanceBy(stride, 0, b.pointers...)
-				for i, sum := range sums {
-					m.update(sum, opMulAdd, w, m.spread(a.at[i].plus(4*u)))
-				}
+				step(u)
 				if u < panels && unroll > 1 { // once for every four steps of each panel
 					ahead.next()
 				}
@@ -55,6 +52,40 @@ func tilePanels(m *machine, n, panels int, c, firstPanel *register, ahead prefet
 	}
 	for i, row := range resultRows(m, c, n) {
 		m.write(row, sums[i])
+	}
+}
+
+// spreadSteps returns step u of a tile's loop, for a target that spreads a value as it loads it.
+func spreadSteps(m *machine, sums []vector, a, b rows, stride *register) func(u int) {
+	return func(u int) {
+		w := readPanels(m, b, 0)
+		m.advanceBy(stride, 0, b.pointers...)
+		for i, sum := range sums {
+			m.update(sum, opMulAdd, w, m.spread(a.at[i].plus(4*u)))
+		}
+	}
+}
+
+// laneSteps is for a target that multiplies by a lane. A register holds a row's factors for all the steps,
+// which leaves only two for the one panel.
+func laneSteps(m *machine, sums []vector, a, b rows, stride *register, steps int) func(u int) {
+	var factors vector
+	if steps > 1 {
+		factors = m.readEach(a, 0)
+	} else {
+		for _, row := range a.at {
+			factors = append(factors, m.readLane(row)...)
+		}
+	}
+	return func(u int) {
+		weights := m.stream(b.at[0], m.span(1), 1)
+		for j := range m.span(1) {
+			w := weights()
+			for i, sum := range sums {
+				m.set(sum[j:j+1], opMulAddLane, u, sum[j:j+1], w, factors[i:i+1])
+			}
+		}
+		m.advanceBy(stride, 0, b.pointers...)
 	}
 }
 

@@ -117,6 +117,7 @@ func (x *x86) constant(dst *register, bits []uint32) {
 }
 
 func (x *x86) load(dst *register, a address)      { x.VMOVUPS(memory(a), physical(dst)) }
+func (x *x86) loadLane(dst *register, a address)  { x.VMOVSS(memory(a), sized(dst, 16)) }
 func (x *x86) splat(dst *register, a address)     { x.VBROADCASTSS(memory(a), physical(dst)) }
 func (x *x86) store(src *register, a address)     { x.VMOVUPS(physical(src), memory(a)) }
 func (x *x86) storeLane(src *register, a address) { x.VMOVSS(sized(src, 16), memory(a)) }
