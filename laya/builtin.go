@@ -2,6 +2,7 @@ package laya
 
 import (
 	"bytes"
+	"context"
 	_ "embed" // for the prompts
 	"fmt"
 
@@ -33,20 +34,19 @@ func builtInRequests(prompts []byte) ([]Request, error) {
 	return requests, nil
 }
 
-func (a *Agent) calibrationSequences() ([]engine.Sequence, error) {
+func (a *Agent) calibrationSequences(ctx context.Context) ([]engine.Sequence, error) {
 	requests, err := builtInRequests(calibrationPrompts)
 	if err != nil {
 		return nil, err
 	}
 	var sequences []engine.Sequence
 	for _, r := range requests {
-		p, err := a.plan(r)
-		if err != nil {
-			continue // the model's budget is too small for this many options, so it is never asked such a question
-		}
-		if sequences, _, err = p.appendSequences(sequences, 0); err != nil {
+		more, err := (&job{agent: a, request: r}).sequences(ctx)
+		// A refusal means that the model's budget is too small for this many options, so it is never asked such a question.
+		if err != nil && !IsRefusal(err) {
 			return nil, err
 		}
+		sequences = append(sequences, more...)
 	}
 	return sequences, nil
 }

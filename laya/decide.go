@@ -2,6 +2,9 @@ package laya
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"slices"
 
 	"github.com/layago/laya-go/schema"
 )
@@ -30,19 +33,95 @@ func decide(ctx context.Context, d Decider, states []any, s *schema.Schema, opti
 	if err != nil {
 		return nil, err
 	}
+	questions := s.Questions()
 	decisions := make([]Decision, len(results))
 	for i, result := range results {
-		picks := make([]int, len(result.Answers))
-		for j, answer := range result.Answers {
-			picks[j] = answer.Index
-			if answer.LowConfidence {
-				picks[j] = schema.Abstain
-			}
-		}
-		decisions[i].Result = result
-		if decisions[i].Values, err = s.Values(picks); err != nil {
+		if decisions[i], err = fillIn(s, questions, result); err != nil {
 			return nil, err
 		}
 	}
 	return decisions, nil
+}
+
+// fillIn goes by ids and labels, since hooks and narrowing may have changed the questions that were asked.
+func fillIn(s *schema.Schema, questions Questions, result Result) (Decision, error) {
+	picks := make([]int, len(questions))
+	for i, q := range questions {
+		answer, found := result.Answer(q.ID)
+		if picks[i] = answer.pick(q); !found || picks[i] == schema.Abstain && !answer.LowConfidence {
+			return Decision{}, fmt.Errorf("the hooks left no answer for %q that is one of its values", q.ID)
+		}
+	}
+	values, err := s.Values(picks)
+	return Decision{values, result}, err
+}
+
+// DecisionOf decides from plain questions, with no schema. A choice's value is its label, a score's is its most probable
+// level, counted from 0, and a noul's is a boolean.
+func DecisionOf(result Result) Decision {
+	d := Decision{Result: result}
+	for _, a := range result.Answers {
+		d.Values.Add(a.Question, a.pick(a.Question))
+	}
+	return d
+}
+
+// pick is the index of the answer among the options of q, or [schema.Abstain].
+func (a Answer) pick(q Question) int {
+	switch {
+	case a.LowConfidence:
+		return schema.Abstain
+	case q.Type == schema.Choice:
+		return indexOfLabel(q, a.Choice)
+	}
+	return a.Index
+}
+
+func indexOfLabel(q Question, label string) int {
+	return slices.IndexFunc(q.Options, func(o schema.Option) bool { return o.Label == label })
+}
+
+// AbstainedError names the fields whose answers were under the minimum confidence and which cannot be nil.
+type AbstainedError = schema.AbstainedError
+
+// Decide fills in a struct for one state. [schema.For] describes the fields and tags that T may have.
+//
+// A pointer field whose answer is under the call's minimum confidence is nil. Any other such field gives an
+// [*AbstainedError], and the other fields are still filled in.
+func Decide[T any](ctx context.Context, d Decider, state any, options ...CallOption) (value T, _ error) {
+	decision, err := only(decideFor[T](ctx, d, []any{state}, options))
+	if err != nil {
+		return value, err
+	}
+	err = decision.Values.Decode(&value)
+	return value, err
+}
+
+// DecideBatch is [Decide] for each state, in order. If some states give an [*AbstainedError], it returns all the values
+// and those errors joined, each with the index of its state.
+func DecideBatch[T, S any](ctx context.Context, d Decider, states []S, options ...CallOption) ([]T, error) {
+	decisions, err := decideFor[T](ctx, d, States(states), options)
+	if err != nil {
+		return nil, err
+	}
+	values := make([]T, len(decisions))
+	var abstentions []error
+	for i, decision := range decisions {
+		err := decision.Values.Decode(&values[i])
+		if abstained, ok := errors.AsType[*AbstainedError](err); ok {
+			abstained.State = i
+			abstentions = append(abstentions, fmt.Errorf("states[%d]: %w", i, err))
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return values, errors.Join(abstentions...)
+}
+
+func decideFor[T any](ctx context.Context, d Decider, states []any, options []CallOption) ([]Decision, error) {
+	s, err := schema.For[T]()
+	if err != nil {
+		return nil, err
+	}
+	return decide(ctx, d, states, s, options)
 }

@@ -3,6 +3,7 @@ package laya
 import (
 	"context"
 	"slices"
+	"time"
 )
 
 // Decider answers requests. [*Agent] and [*Router] are both one, with the same methods built on Do.
@@ -26,7 +27,12 @@ type calls struct {
 // Do answers a request with one result for each state. It validates all of the request before it computes any of it.
 func (c *calls) Do(ctx context.Context, r Request) ([]Result, error) {
 	r.Hooks = slices.Concat(c.hooks, r.Hooks)
-	return runHooked(ctx, r, c.answer)
+	call := &Call{Request: r, Started: time.Now(), decider: c}
+	if err := runHooked(ctx, call, c.answer); err != nil {
+		fireError(ctx, r.Hooks, call, err)
+		return nil, err
+	}
+	return call.Results, nil
 }
 
 // Predict answers questions about one state.

@@ -110,7 +110,7 @@ func (a *Agent) start(ctx context.Context, s settings) (err error) {
 		if err := awaitTokenizer(); err != nil {
 			return err
 		}
-		if o.Calibration, err = a.calibrationSequences(); err != nil {
+		if o.Calibration, err = a.calibrationSequences(ctx); err != nil {
 			return err
 		}
 	}

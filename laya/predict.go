@@ -3,16 +3,11 @@ package laya
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/layago/laya-go/engine"
 	"github.com/layago/laya-go/internal/prompt"
 )
-
-// chunkTokens is about how much of a batch is tokenised at a time: enough for many full passes, so that
-// the last and partly filled one costs little.
-const chunkTokens = 32 << 10
 
 // answerAsItself refuses a request that is meant for another model.
 func (a *Agent) answerAsItself(ctx context.Context, r Request) ([]Result, error) {
@@ -32,120 +27,159 @@ func (a *Agent) run(ctx context.Context, r Request) ([]Result, error) {
 }
 
 func (a *Agent) do(ctx context.Context, r Request, precision Precision) ([]Result, error) {
-	if err := r.Validate(); err != nil {
-		return nil, err
-	}
 	if err := a.enter(); err != nil {
 		return nil, err
 	}
 	defer a.leave()
 
-	p, err := a.plan(r)
-	if err != nil {
-		return nil, err
-	}
+	j := &job{agent: a, request: r, precision: precision}
 	results := make([]Result, len(r.States))
-	for rest := results; len(rest) > 0 && len(p.heads) > 0; {
-		var sequences []engine.Sequence
-		done, n := len(results)-len(rest), 0
-		for tokens := 0; n < len(rest) && tokens < chunkTokens; n++ {
-			if err := ctx.Err(); err != nil {
-				return nil, err
-			}
-			if sequences, rest[n].Usage, err = p.appendSequences(sequences, done+n); err != nil {
-				return nil, err
-			}
-			tokens += rest[n].Usage.InputTokens
-		}
-		if err := a.answer(ctx, p, sequences, precision, rest[:n]); err != nil {
-			return nil, err
-		}
-		rest = rest[n:]
+	answer := j.answerWhole
+	if r.Shortlist != nil || r.Tournament != nil {
+		answer = j.answerNarrowed
+	}
+	if err := answer(ctx, results); err != nil {
+		return nil, err
 	}
 	return results, nil
 }
 
-// plan is a request with its questions tokenised, once for all of its states.
-type plan struct {
-	request  Request
-	builder  *prompt.Builder
-	heads    []*prompt.Head
-	readings []reading
+// job is one request on its way through one agent.
+type job struct {
+	agent     *Agent
+	request   Request
+	precision Precision
+
+	waiting       []*contest // asked, and not yet run
+	waitingTokens int
 }
 
-func (a *Agent) plan(r Request) (*plan, error) {
-	p := &plan{request: r, builder: a.builder}
-	budget := prompt.Budget{MaxLen: cmp.Or(r.MaxLen, a.info.MaxLen), HeadMaxLen: cmp.Or(r.HeadMaxLen, a.info.HeadMaxLen)}
-	for _, q := range r.Questions {
+// answerWhole asks every state the request's questions as they are.
+func (j *job) answerWhole(ctx context.Context, results []Result) error {
+	p, err := j.plan(j.request.Questions, j.request.MinConfidence)
+	if err != nil {
+		return err
+	}
+	for i := range results {
+		s, err := j.source(ctx, i)
+		if err != nil {
+			return err
+		}
+		if err := j.ask(ctx, s, p, &results[i]); err != nil {
+			return err
+		}
+		if size := j.request.BatchSize; size > 0 && (i+1)%size == 0 {
+			if err := j.settle(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	return j.settle(ctx)
+}
+
+// plan is some questions, tokenised once for any number of states.
+type plan struct {
+	heads    []*prompt.Head
+	readings []reading
+	budget   prompt.Budget
+}
+
+func (j *job) plan(questions Questions, gate Thresholds) (*plan, error) {
+	a, r := j.agent, j.request
+	p := &plan{budget: prompt.Budget{MaxLen: cmp.Or(r.MaxLen, a.info.MaxLen), HeadMaxLen: cmp.Or(r.HeadMaxLen, a.info.HeadMaxLen)}}
+	for _, q := range questions {
 		text := prompt.Question{Type: int(q.Type), TypeName: q.Type.String(), Instructions: q.Instructions, Options: q.OptionTexts()}
-		head, err := a.builder.Head(text, budget)
+		head, err := a.builder.Head(text, p.budget)
 		if err != nil {
 			return nil, refuse(q.Path(), "%v", err)
 		}
 		p.heads = append(p.heads, head)
-		p.readings = append(p.readings, reading{
-			question: q, temperature: a.temperatures.of(q), gated: r.MinConfidence != nil, threshold: r.MinConfidence.of(q),
-		})
+		p.readings = append(p.readings, reading{question: q, temperature: a.temperatures.of(q), gated: gate != nil, threshold: gate.of(q)})
 	}
 	return p, nil
 }
 
-// appendSequences adds a sequence for each question about the state with the given index.
-func (p *plan) appendSequences(sequences []engine.Sequence, index int) ([]engine.Sequence, Usage, error) {
-	s, err := p.request.state(index)
-	if err != nil {
-		return nil, Usage{}, err
-	}
-	ids := p.builder.Encode(s.text)
-	usage := Usage{StateTokens: len(ids)}
-	for i, head := range p.heads {
-		q := p.request.Questions[i]
-		sequence := head.Sequence(ids, s.keepTail)
-		sequences = append(sequences, sequence)
-		usage.InputTokens += len(sequence.IDs)
-		if dropped := len(ids) - head.Room(); dropped > 0 {
-			usage.StateTokensDropped = max(usage.StateTokensDropped, dropped)
-			usage.TruncatedQuestions = append(usage.TruncatedQuestions, q.ID)
-		}
-		if head.Shortened {
-			usage.ShortenedQuestions = append(usage.ShortenedQuestions, q.ID)
-		}
-		if head.Distinct < q.OptionCount() {
-			usage.Collapsed = append(usage.Collapsed, Collapse{q.ID, q.OptionCount(), head.Distinct, head.TokensPerOption})
-		}
-	}
-	return sequences, usage, nil
+// source is one of the request's states, tokenised.
+type source struct {
+	state
+	path string
+	ids  []int32
 }
 
-// answer runs the sequences of some states, and again in exact precision those in doubt, and fills in the states' results.
-func (a *Agent) answer(ctx context.Context, p *plan, sequences []engine.Sequence, precision Precision, results []Result) error {
-	outputs, err := a.engine.Run(ctx, sequences, precision)
+func (j *job) source(ctx context.Context, index int) (source, error) {
+	if err := ctx.Err(); err != nil {
+		return source{}, err
+	}
+	s, err := j.request.state(index)
+	return source{s, j.request.statePath(index), j.agent.builder.Encode(s.text)}, err
+}
+
+// ask queues a plan's questions about a state. The result has its usage at once, and its answers after settle.
+func (j *job) ask(ctx context.Context, s source, p *plan, result *Result) error {
+	if len(p.heads) == 0 {
+		return nil
+	}
+	views, err := j.views(s, p)
 	if err != nil {
 		return err
 	}
-	questions := len(p.readings)
-	var places []int
-	var doubtful []engine.Sequence
-	for i, out := range outputs {
-		if p.readings[i%questions].inDoubt(out) {
-			places, doubtful = append(places, i), append(doubtful, sequences[i])
-		}
+	for _, v := range views {
+		result.Usage.add(p.usage(len(v.ids)))
 	}
-	if len(doubtful) > 0 {
-		exact, err := a.engine.Run(ctx, doubtful, Exact)
-		if err != nil {
+	if u := result.Usage; j.request.RefuseTruncation && u.Truncated() {
+		return refuse(s.path, "%d of its %d tokens do not fit for %q; shorten it, raise max_len or read it in windows",
+			u.StateTokensDropped, u.StateTokens, u.TruncatedQuestions)
+	}
+	if j.request.Windows != nil {
+		result.Usage.Windows = len(views)
+	}
+	result.Answers = make([]Answer, len(p.heads))
+	for i, head := range p.heads {
+		c := &contest{reading: p.readings[i], views: views, answer: &result.Answers[i]}
+		for _, v := range views {
+			c.sequences = append(c.sequences, head.Sequence(v.ids, v.keepTail))
+		}
+		if err := j.enqueue(ctx, c); err != nil {
 			return err
 		}
-		for i, place := range places {
-			outputs[place] = exact[i]
-		}
-	}
-	for i, out := range outputs {
-		reading, result := p.readings[i%questions], &results[i/questions]
-		if !isFinite(out) {
-			return fmt.Errorf("the model gave no finite answer to question %q; its weights may be damaged", reading.question.ID)
-		}
-		result.Answers = append(result.Answers, reading.answer(out))
 	}
 	return nil
+}
+
+// usage is what asking the plan's questions about a state of this many tokens takes, and loses.
+func (p *plan) usage(stateTokens int) Usage {
+	u := Usage{StateTokens: stateTokens}
+	for i, head := range p.heads {
+		q := p.readings[i].question
+		u.InputTokens += head.Length(stateTokens)
+		if dropped := stateTokens - head.Room(); dropped > 0 {
+			u.StateTokensDropped = max(u.StateTokensDropped, dropped)
+			u.TruncatedQuestions = append(u.TruncatedQuestions, q.ID)
+		}
+		if head.Shortened {
+			u.ShortenedQuestions = append(u.ShortenedQuestions, q.ID)
+		}
+		if head.Distinct < q.OptionCount() {
+			u.Collapsed = append(u.Collapsed, Collapse{q.ID, q.OptionCount(), head.Distinct, head.TokensPerOption})
+		}
+	}
+	return u
+}
+
+// sequences returns what the model would read for each of the request's states and questions.
+func (j *job) sequences(ctx context.Context) (sequences []engine.Sequence, _ error) {
+	p, err := j.plan(j.request.Questions, nil)
+	if err != nil {
+		return nil, err
+	}
+	for i := range j.request.States {
+		s, err := j.source(ctx, i)
+		if err != nil {
+			return nil, err
+		}
+		for _, head := range p.heads {
+			sequences = append(sequences, head.Sequence(s.ids, s.keepTail))
+		}
+	}
+	return sequences, nil
 }

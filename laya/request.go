@@ -1,10 +1,10 @@
 package laya
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/layago/laya-go/engine"
-	"github.com/layago/laya-go/internal/pyjson"
 )
 
 // Request asks the same questions about each of its states. Every way of calling the model comes down to one.
@@ -27,6 +27,8 @@ type Request struct {
 	Tournament *Tournament // narrow large choices by rounds, after any shortlist
 
 	Hooks []Hooks // run after those of the agent or router
+
+	places []int // of a subset: where its states were in the caller's request
 }
 
 // Validate returns the [*InputError] that any model would refuse the request with.
@@ -35,8 +37,11 @@ func (r Request) Validate() error {
 	if err := r.Questions.Validate(); err != nil {
 		return err
 	}
-	if err := r.MinConfidence.validate(); err != nil {
+	if err := cmp.Or(r.MinConfidence.validate(), r.Windows.validate(), r.Shortlist.validate(), r.Tournament.validate()); err != nil {
 		return err
+	}
+	if r.BatchSize < 0 {
+		return refuse("batch_size", "must be at least 1, not %d", r.BatchSize)
 	}
 	for _, b := range r.budgets() {
 		if *b.tokens < 0 || *b.tokens > engine.MaxTokens {
@@ -53,13 +58,38 @@ func (r Request) Validate() error {
 
 func (r Request) state(i int) (state, error) {
 	s, err := renderState(r.States[i])
-	switch {
-	case err == nil:
-		return s, nil
-	case len(r.States) == 1:
-		return s, refuse("state", "%v", err)
+	if err != nil {
+		return s, refuse(r.statePath(i), "%v", err)
 	}
-	return s, refuse(fmt.Sprintf("states[%d]", i), "%v", err)
+	return s, nil
+}
+
+// statePath is how an error names a state, by its place in the caller's own request.
+func (r Request) statePath(i int) string {
+	if r.places == nil && len(r.States) == 1 {
+		return "state"
+	}
+	return fmt.Sprintf("states[%d]", r.place(i))
+}
+
+func (r Request) place(i int) int {
+	if len(r.places) == len(r.States) {
+		return r.places[i]
+	}
+	return i
+}
+
+// subset is the request for some of its states, given in order.
+func (r Request) subset(indices []int) Request {
+	if len(indices) == len(r.States) {
+		return r
+	}
+	part := r
+	part.States, part.places = make([]any, len(indices)), make([]int, len(indices))
+	for i, index := range indices {
+		part.States[i], part.places[i] = r.States[index], r.place(index)
+	}
+	return part
 }
 
 type budgetField struct {
@@ -73,63 +103,4 @@ func (r *Request) budgets() []budgetField {
 
 func (b budgetField) refuse() error {
 	return refuse(b.name, "must be an integer from 1 to %d", engine.MaxTokens)
-}
-
-// ParseRequest reads and validates a request in Laya's wire form: "state" or "states", "questions", and optionally
-// "min_confidence", "max_len" and "head_max_len". Other keys are ignored.
-func ParseRequest(data []byte) (Request, error) {
-	v, err := pyjson.Parse(data)
-	if err != nil {
-		return Request{}, err
-	}
-	var r Request
-	if err := r.read(v); err != nil {
-		return Request{}, err
-	}
-	return r, r.Validate()
-}
-
-func (r *Request) read(v pyjson.Value) (err error) {
-	if v.Kind() != pyjson.Object {
-		return refuse("", `a request must be an object with "state" and "questions", not %v`, v.Kind())
-	}
-	if key, meant, found := v.Misspelling("state", "states", "questions", "min_confidence", "max_len", "head_max_len"); found {
-		return refuse("", "write %q for %q", meant, key)
-	}
-	if r.States, err = readStates(v.Get("state"), v.Get("states")); err != nil {
-		return err
-	}
-	questions := v.Get("questions")
-	if !questions.Exists() {
-		return refuse("", `the request has no "questions"`)
-	}
-	if err := r.Questions.UnmarshalJSON([]byte(questions.Dumps())); err != nil {
-		return err
-	}
-	for _, b := range r.budgets() {
-		if given := v.Get(b.name); !given.IsNone() {
-			var whole bool
-			if *b.tokens, whole = given.AsInt(); !whole || *b.tokens == 0 {
-				return b.refuse()
-			}
-		}
-	}
-	r.MinConfidence, err = readThresholds(v.Get("min_confidence"))
-	return err
-}
-
-func readStates(one, many pyjson.Value) ([]any, error) {
-	switch {
-	case one.Exists() == many.Exists():
-		return nil, refuse("", `a request needs exactly one of "state" and "states"`)
-	case one.Exists():
-		return []any{one}, nil
-	case many.Kind() != pyjson.Array:
-		return nil, refuse("states", "must be an array, not %v", many.Kind())
-	}
-	states := make([]any, many.Len())
-	for i, s := range many.Items() {
-		states[i] = s
-	}
-	return states, nil
 }

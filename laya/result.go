@@ -7,6 +7,18 @@ type Result struct {
 	Answers []Answer // in the order of the questions
 	Usage   Usage
 	Routing *Routing // set by a router
+	Cached  bool     // it came from an [AnswerCache]
+
+	Shortlist, Tournament []Narrowing // for each choice question, if the request asked for one
+}
+
+// Tokens is all that the model read for the result: the InputTokens of its usage, and of a tournament's rounds.
+func (r Result) Tokens() int {
+	tokens := r.Usage.InputTokens
+	for _, n := range r.Tournament {
+		tokens += n.Usage.InputTokens
+	}
+	return tokens
 }
 
 // Answer returns the answer to the question with the given id.
@@ -20,7 +32,7 @@ func (r Result) Answer(id string) (Answer, bool) {
 
 // Answer is the model's reply to one question. Its numbers are rounded to four decimals.
 type Answer struct {
-	Question Question
+	Question Question // as it was asked: after a shortlist or a tournament, with only the options that were left
 
 	Choice string  // of a choice: the most probable label
 	Score  float64 // of a score: the expected level, counted from 0
@@ -38,6 +50,7 @@ type Answer struct {
 	Threshold     float64 // that minimum, for this question
 	LowConfidence bool    // AnswerConfidence is under it
 
+	Window    *Window   // the window that answered, if the state was split
 	Precision Precision // what computed this answer: under [Fast], [Exact] marks one that was computed again
 }
 
@@ -49,6 +62,29 @@ type Usage struct {
 	TruncatedQuestions []string // the questions that read only part of the state
 	ShortenedQuestions []string // the questions whose own instructions or options were cut
 	Collapsed          []Collapse
+	Windows            int // how many were read, if the request asked for windows; the counts above are then summed over them
+}
+
+func (u *Usage) add(more Usage) {
+	u.InputTokens += more.InputTokens
+	u.StateTokens += more.StateTokens
+	u.StateTokensDropped += more.StateTokensDropped
+	u.TruncatedQuestions = union(u.TruncatedQuestions, more.TruncatedQuestions)
+	u.ShortenedQuestions = union(u.ShortenedQuestions, more.ShortenedQuestions)
+	u.Collapsed = union(u.Collapsed, more.Collapsed)
+	u.Windows += more.Windows
+}
+
+func union[T comparable](a, b []T) []T {
+	if len(a) == 0 || slices.Equal(a, b) {
+		return b
+	}
+	for _, item := range b {
+		if !slices.Contains(a, item) {
+			a = append(a, item)
+		}
+	}
+	return a
 }
 
 // Truncated reports whether the state was cut to fit.

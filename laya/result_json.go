@@ -37,11 +37,67 @@ func (r Result) value(detailed bool) pyjson.Value {
 	var o object
 	o.text("model", wireModel)
 	o.set("answers", r.byAnswer(func(a Answer) pyjson.Value { return a.value(detailed) }))
-	o.set("usage", r.usageValue(detailed))
+	o.set("usage", r.Usage.value(len(r.Answers) > 0, detailed))
 	if r.Routing != nil {
 		o.set("routing", r.Routing.value())
 	}
+	return append(o, r.narrowings(detailed)...).value()
+}
+
+func (r Result) narrowings(detailed bool) (o object) {
+	var shortlist, tournament object
+	for _, n := range r.Shortlist {
+		shortlist.set(n.Question, n.shortlistValue())
+	}
+	for _, n := range r.Tournament {
+		tournament.set(n.Question, n.tournamentValue(detailed))
+	}
+	if r.Shortlist != nil {
+		o.set("shortlist", shortlist.value())
+	}
+	if r.Tournament != nil {
+		o.set("tournament", tournament.value())
+	}
+	return o
+}
+
+func (n Narrowing) shortlistValue() pyjson.Value {
+	var o object
+	scores := pyjson.NewNull()
+	if n.Scores != nil {
+		scores = arrayOf(n.Scores, pyjson.NewFloat)
+	}
+	o.set("scores", scores)
+	o.count("k", n.Size)
+	o.count("n", n.Total)
+	o.set("passthrough", pyjson.NewBool(n.Scores == nil))
+	return n.valueAround(o)
+}
+
+func (n Narrowing) tournamentValue(detailed bool) pyjson.Value {
+	var o object
+	o.count("n", n.Total)
+	o.count("rounds", n.Rounds)
+	if detailed {
+		o.set("usage", n.Usage.value(true, true))
+	}
+	return n.valueAround(o)
+}
+
+func (n Narrowing) valueAround(middle object) pyjson.Value {
+	o := append(object{pyjson.Pair("labels", arrayOf(n.Kept, labelValue))}, middle...)
+	if n.OrderDropped {
+		o.set("option_order_dropped", pyjson.NewBool(true))
+	}
 	return o.value()
+}
+
+func arrayOf[T any](items []T, value func(T) pyjson.Value) pyjson.Value {
+	values := make([]pyjson.Value, len(items))
+	for i, item := range items {
+		values[i] = value(item)
+	}
+	return pyjson.NewArray(values...)
 }
 
 func (r Result) byAnswer(value func(Answer) pyjson.Value) pyjson.Value {
@@ -74,6 +130,14 @@ func (a Answer) value(detailed bool) pyjson.Value {
 	o.number("answer_confidence", a.AnswerConfidence)
 	action.number("act_probability", a.ActProbability)
 	o.set("action", action.value())
+	if w := a.Window; w != nil {
+		var window object
+		window.count("index", w.Index)
+		window.count("token_start", w.TokenStart)
+		window.count("token_end", w.TokenEnd)
+		window.count("count", w.Count)
+		o.set("window", window.value())
+	}
 	if a.Gated {
 		outcome := "passed"
 		if a.LowConfidence {
@@ -90,12 +154,19 @@ func (a Answer) value(detailed bool) pyjson.Value {
 }
 
 func (a Answer) choiceValue() pyjson.Value {
-	if options := a.Question.Options; a.Index < len(options) && options[a.Index].Literal {
-		if literal, err := pyjson.Parse([]byte(a.Choice)); err == nil {
+	if i := indexOfLabel(a.Question, a.Choice); i >= 0 {
+		return labelValue(a.Question.Options[i])
+	}
+	return pyjson.NewString(a.Choice)
+}
+
+func labelValue(o schema.Option) pyjson.Value {
+	if o.Literal {
+		if literal, err := pyjson.Parse([]byte(o.Label)); err == nil {
 			return literal
 		}
 	}
-	return pyjson.NewString(a.Choice)
+	return pyjson.NewString(o.Label)
 }
 
 func (a Answer) probabilitiesValue() pyjson.Value {
@@ -113,12 +184,11 @@ func (a Answer) probabilitiesValue() pyjson.Value {
 	return o.value()
 }
 
-func (r Result) usageValue(detailed bool) pyjson.Value {
+func (u Usage) value(asked, detailed bool) pyjson.Value {
 	var o, options object
-	u := r.Usage
 	o.count("input_tokens", u.InputTokens)
 	o.count("output_tokens", 0)
-	if len(r.Answers) == 0 {
+	if !asked {
 		return o.value()
 	}
 	o.count("state_tokens", u.StateTokens)
@@ -130,6 +200,9 @@ func (r Result) usageValue(detailed bool) pyjson.Value {
 	}
 	if options != nil {
 		o.set("options", options.value())
+	}
+	if u.Windows > 0 {
+		o.count("windows", u.Windows)
 	}
 	if detailed {
 		o.set("shortened_questions", pyjson.NewStrings(u.ShortenedQuestions))
@@ -163,9 +236,11 @@ func (d Decision) MarshalJSON() ([]byte, error) {
 	o.set("probabilities", d.byAnswer(Answer.probabilitiesValue))
 	o.set("answers", result.Get("answers"))
 	o.set("usage", result.Get("usage"))
+	routing := pyjson.NewNull()
 	if d.Routing != nil {
-		o.set("routing", result.Get("routing"))
+		routing = result.Get("routing")
 	}
+	o.set("routing", routing)
 	o.set("answer_confidence", d.byAnswer(func(a Answer) pyjson.Value { return pyjson.NewFloat(a.AnswerConfidence) }))
-	return o.value().MarshalJSON()
+	return append(o, d.narrowings(true)...).value().MarshalJSON()
 }

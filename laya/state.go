@@ -24,6 +24,12 @@ type state struct {
 // Go values are marshalled as by encoding/json, except that invalid UTF-8 is refused and not replaced.
 var marshalOptions = json.JoinOptions(jsonv1.DefaultOptionsV1(), jsontext.AllowInvalidUTF8(false))
 
+// StateText returns the text that the model would read for a state, before any cut.
+func StateText(state any) (string, error) {
+	s, err := NewRequest([]any{state}, nil).state(0)
+	return s.text, err
+}
+
 func renderState(given any) (state, error) {
 	v, err := stateValue(given)
 	if err != nil {

@@ -93,3 +93,8 @@ func DecisionStream[S any](ctx context.Context, d Decider, states iter.Seq[S], s
 		return only(decide(ctx, d, []any{state}, s, options))
 	})
 }
+
+// DecideStream is [Decide] for each state of a [Stream].
+func DecideStream[T, S any](ctx context.Context, d Decider, states iter.Seq[S], options ...CallOption) iter.Seq2[T, error] {
+	return Stream(ctx, states, func(ctx context.Context, state S) (T, error) { return Decide[T](ctx, d, state, options...) })
+}

@@ -38,6 +38,23 @@ func (t Thresholds) of(q Question) float64 {
 	return t[DefaultBucket]
 }
 
+// gate marks the answers of results that did not come straight from a model. It leaves the given ones as they are.
+func (t Thresholds) gate(results []Result) []Result {
+	if t == nil {
+		return results
+	}
+	results = slices.Clone(results)
+	for i := range results {
+		results[i].Answers = slices.Clone(results[i].Answers)
+		for j := range results[i].Answers {
+			a := &results[i].Answers[j]
+			a.Gated, a.Threshold = true, t.of(a.Question)
+			a.LowConfidence = a.AnswerConfidence < a.Threshold
+		}
+	}
+	return results
+}
+
 func (t Thresholds) validate() error {
 	if t != nil && len(t) == 0 {
 		return refuse("min_confidence", "has no buckets")

@@ -50,6 +50,9 @@ func (a *Agent) Verify(ctx context.Context, requests []Request) (Report, error) 
 }
 
 func (a *Agent) compare(ctx context.Context, r Request, c *comparison) error {
+	if err := r.Validate(); err != nil {
+		return err
+	}
 	start := time.Now()
 	fast, err := a.do(ctx, r, Fast)
 	if err != nil {
@@ -77,6 +80,10 @@ type comparison struct {
 }
 
 func (c *comparison) add(want, got Answer) {
+	if want.Question.Options != nil && !slices.Equal(want.Question.Options, got.Question.Options) { // other finalists of a tournament
+		c.drifts, c.Flips = append(c.drifts, 1), c.Flips+1
+		return
+	}
 	drift := 0.0
 	for i, p := range want.Probabilities {
 		drift = max(drift, math.Abs(p-got.Probabilities[i]))

@@ -65,6 +65,21 @@ var noulDefaults = []Option{
 	{Label: "true", Description: "yes, the statement holds"},
 }
 
+// Clone returns a copy that shares no memory that could be changed.
+func (q Question) Clone() Question {
+	q.Options, q.Order = slices.Clone(q.Options), slices.Clone(q.Order)
+	return q
+}
+
+// Clone returns a copy that shares no memory that could be changed.
+func (qs Questions) Clone() Questions {
+	qs = slices.Clone(qs)
+	for i, q := range qs {
+		qs[i] = q.Clone()
+	}
+	return qs
+}
+
 // OptionCount is the number of possible answers.
 func (q Question) OptionCount() int {
 	if q.Type == Noul {

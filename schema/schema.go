@@ -1,5 +1,5 @@
-// Package schema defines the questions that Laya answers, compiles JSON schemas to them, and turns the
-// answers into typed values.
+// Package schema defines the questions that Laya answers, compiles JSON schemas and Go structs to them, and
+// turns the answers into typed values.
 //
 // Each property of a schema becomes one question: an enum a [Choice], a bounded integer a [Score], and a boolean a [Noul].
 // The model picks among options and writes no text, so free strings, arrays and nested objects are refused.
@@ -64,8 +64,7 @@ func Parse(data []byte) (*Schema, error) {
 func (s *Schema) Questions() Questions {
 	qs := make(Questions, len(s.fields))
 	for i, f := range s.fields {
-		qs[i] = f.question
-		qs[i].Options = slices.Clone(f.question.Options)
+		qs[i] = f.question.Clone()
 	}
 	return qs
 }
@@ -82,13 +81,14 @@ func compileField(name string, property, root pyjson.Value) (field, error) {
 	if err != nil {
 		return field{}, err
 	}
+	f.describe(constantsOf(property))
 	f.question.ID = name
-	f.question.Instructions = cmp.Or(instructionsOf(property), f.question.Instructions)
+	f.question.Instructions = cmp.Or(descriptionOf(property), f.question.Instructions)
 	return f, f.question.validate()
 }
 
-// instructionsOf is the description, unless Python would call that false.
-func instructionsOf(property pyjson.Value) string {
+// descriptionOf is the description, unless Python would call that false.
+func descriptionOf(property pyjson.Value) string {
 	v := property.Get("description")
 	if slices.Contains([]string{"null", "false", "0", "0.0", "-0.0", "[]", "{}"}, v.Dumps()) {
 		return ""
@@ -102,6 +102,9 @@ func fieldOfType(name string, property pyjson.Value) (field, error) {
 	}
 	if enum := property.Get("enum"); enum.Exists() {
 		return enumField(name, enum)
+	}
+	if constants := constantsOf(property); constants != nil {
+		return constantsField(name, property, constants)
 	}
 	kind := property.Get("type")
 	if kind.Kind() == pyjson.Array {

@@ -35,6 +35,8 @@ func unwrap(property, root pyjson.Value) (pyjson.Value, error) {
 			return property, nil
 		case all.Kind() == pyjson.Array && all.Len() == 1 && all.Items()[0].Kind() == pyjson.Object:
 			property = pyjson.NewObject(append(without(all.Items()[0]), without(property, "allOf")...)...)
+		case len(constantsOf(property)) > 1:
+			return property, nil
 		case !union.IsNone():
 			branch, err := onlyBranch(union)
 			if err != nil {
@@ -67,7 +69,7 @@ func onlyBranch(union pyjson.Value) (pyjson.Value, error) {
 		return branch.Kind() != pyjson.Object || isNullType(branch.Get("type"))
 	})
 	if len(branches) != 1 {
-		return union, fmt.Errorf("anyOf and oneOf must hold one schema besides null, not %d", len(branches))
+		return union, fmt.Errorf("anyOf and oneOf must hold one schema besides null, not %d, unless each is a const", len(branches))
 	}
 	return branches[0], nil
 }

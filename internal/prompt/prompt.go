@@ -22,6 +22,7 @@ const (
 // Tokenizer is what a Builder needs of one.
 type Tokenizer interface {
 	Encode(text string) []int32
+	Decode(ids []int32) string
 	ID(token string) (int32, bool)
 }
 
@@ -48,6 +49,9 @@ func NewBuilder(t Tokenizer, cls, sep, mask string) (*Builder, error) {
 func (b *Builder) Encode(text string) []int32 {
 	return b.tokenizer.Encode(strings.ReplaceAll(text, b.maskText, " "))
 }
+
+// Decode turns ids back into text.
+func (b *Builder) Decode(ids []int32) string { return b.tokenizer.Decode(ids) }
 
 // Question is a question as the model reads it.
 type Question struct {
@@ -117,6 +121,9 @@ func (h *Head) cut(ids []int32, limit int) []int32 {
 
 // Room is how many tokens of a state fit after the head.
 func (h *Head) Room() int { return max(0, h.maxLen-len(h.ids)-1) }
+
+// Length is the length of the sequence for a state of this many tokens.
+func (h *Head) Length(stateTokens int) int { return min(len(h.ids)+stateTokens+1, h.maxLen) }
 
 // Sequence joins the head to as much of a state as fits: its start, or its end if keepTail is set.
 func (h *Head) Sequence(state []int32, keepTail bool) engine.Sequence {

@@ -25,7 +25,7 @@ func (w *words) Encode(text string) (ids []int32) {
 	return ids
 }
 
-func (w *words) text(ids []int32) string {
+func (w *words) Decode(ids []int32) string {
 	tokens := make([]string, len(ids))
 	for i, id := range ids {
 		tokens[i] = w.seen[id]
@@ -68,7 +68,7 @@ func TestStateIsCutToTheRoomThatTheHeadLeaves(t *testing.T) {
 			t.Fatal(err)
 		}
 		s := h.Sequence(b.Encode("1 2 3"), c.keepTail)
-		if got := w.text(s.IDs); got != c.want || !slices.Equal(s.Markers, []int{5, 7}) || s.OptionsEnd != 9 || h.Shortened {
+		if got := w.Decode(s.IDs); got != c.want || !slices.Equal(s.Markers, []int{5, 7}) || s.OptionsEnd != 9 || h.Shortened {
 			t.Errorf("%+v: %s, markers %v, options end at %d", c, got, s.Markers, s.OptionsEnd)
 		}
 	}
@@ -77,7 +77,7 @@ func TestStateIsCutToTheRoomThatTheHeadLeaves(t *testing.T) {
 func TestMaskInTheUsersTextIsASpace(t *testing.T) {
 	w, b, h, _ := build(t, "x<mask>y", []string{"a <mask>"}, Budget{99, 99})
 	const want = "<cls> choice question: x y <sep> <mask> a <sep> 1 2 [MASK] <sep>"
-	if got := w.text(h.Sequence(b.Encode("1<mask>2 [MASK]"), false).IDs); got != want {
+	if got := w.Decode(h.Sequence(b.Encode("1<mask>2 [MASK]"), false).IDs); got != want {
 		t.Fatal(got)
 	}
 }
