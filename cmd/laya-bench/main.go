@@ -51,6 +51,9 @@ func newRunCommand() *cobra.Command {
 		}
 		defer func() { err = errors.Join(err, stopProfile()) }()
 		for _, w := range workloads {
+			for _, request := range w.Requests {
+				cli.Warn(cmd, model.Warnings.About(request.Questions...)...)
+			}
 			timing, err := bench.Run(cmd.Context(), agent, w, *rounds)
 			if err != nil {
 				return err

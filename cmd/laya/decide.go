@@ -2,132 +2,141 @@ package main
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/layago/laya-go/cmd/internal/cli"
 	"github.com/layago/laya-go/internal/input"
+	"github.com/layago/laya-go/internal/output"
 	"github.com/layago/laya-go/laya"
-	"github.com/layago/laya-go/schema"
 )
 
-// decider holds the flags of decide, and what they lead to.
+// decider holds the flags of decide.
 type decider struct {
-	model                         *cli.ModelFlags
-	schemaPath, inputPath, format string
-	details                       bool
-	minConfidence                 float64
-	maxLen, headMaxLen            int
+	model  *cli.RoutingFlags
+	task   *task
+	source *sourceFlags
+	callFlags
 
-	schema  *schema.Schema
-	options []laya.CallOption
-	agent   *laya.Agent
+	outputPath, outputFormat string
+	details, overwrite       bool
 }
 
 func newDecideCommand() *cobra.Command {
 	d := &decider{}
 	cmd := &cobra.Command{
-		Use:   "decide --schema FILE [TEXT | --input FILE]",
-		Short: "Fill in a JSON schema for a text, or for each line of a file",
-		Long: `Fill in a JSON schema of enums, booleans and bounded integers, and print one JSON object of values for each state.
-A TEXT of - reads all of standard input as one text.`,
+		Use:   "decide (--schema FILE | --questions FILE | --preset NAME) [TEXT | --input FILE]",
+		Short: "Fill in a schema, or answer questions, for a text or for each row of a file",
+		Long: `Fill in a JSON schema of enums, booleans and bounded integers, or answer questions, and print the values for each state.
+A TEXT of - reads all of standard input as one text.
+A bad row is reported with its line and does not stop the rest. With --output, an interrupted run resumes when run again.`,
 		Example: `  laya decide --schema examples/ticket.schema.json "I was charged twice, refund me."
-  laya decide --schema examples/ticket.schema.json --input tickets.txt --min-confidence 0.6`,
+  laya decide --preset triage --details "The app crashes when I log in."
+  laya decide --preset triage --input tickets.csv --column message --output decided.csv
+  laya decide --preset guard --model auto --min-confidence 0.6 --input - < prompts.txt`,
 		RunE: d.run,
 	}
-	d.model = cli.AddModelFlags(cmd)
 	flags := cmd.Flags()
-	flags.StringVarP(&d.schemaPath, "schema", "s", "", "the JSON schema `FILE`")
-	flags.StringVarP(&d.inputPath, "input", "i", "", "a `FILE` with one state on each line, or - for standard input")
-	flags.StringVar(&d.format, "format", string(input.Auto), "how to read --input: jsonl, lines, or auto to go by its name or first line")
-	flags.BoolVar(&d.details, "details", false, "add confidences, probabilities, raw answers with their precision, and usage")
-	flags.Float64Var(&d.minConfidence, "min-confidence", 0, "give null for a value whose probability is under this")
-	flags.IntVar(&d.maxLen, "max-len", 0, "tokens for a question and its text together (default: the model's)")
-	flags.IntVar(&d.headMaxLen, "head-max-len", 0, "tokens for a question's instructions and options (default: the model's)")
-	cobra.CheckErr(cmd.MarkFlagRequired("schema"))
+	flags.SortFlags = false
+	d.task, d.source = addTaskFlags(cmd), addSourceFlags(cmd)
+	flags.StringVarP(&d.outputPath, "output", "o", "", "write to `FILE`, or go on with it if the same run was interrupted")
+	flags.StringVar(&d.outputFormat, "output-format", "auto", "jsonl, csv, tsv, bars, or auto to go by the name of --output")
+	flags.BoolVar(&d.overwrite, "overwrite", false, "replace what --output holds")
+	flags.BoolVar(&d.details, "details", false, "add confidences, probabilities and usage; on a terminal, draw them as bars")
+	cobra.CheckErr(cmd.MarkFlagFilename("output", "csv", "tsv", "jsonl"))
+	cli.Complete(cmd, "output-format", outputFormats...)
+	d.addFlags(cmd)
+	d.model = cli.AddRoutingFlags(cmd)
 	return cmd
 }
 
 func (d *decider) run(cmd *cobra.Command, args []string) (err error) {
-	switch {
-	case len(args) > 1:
-		return errors.New("give the text as one argument, in quotes")
-	case (len(args) == 1) == (d.inputPath != ""):
-		return errors.New("give either a TEXT or --input FILE")
-	case d.schemaPath == stdin && (d.inputPath == stdin || len(args) == 1 && args[0] == stdin):
-		return errors.New("the schema and the text cannot both come from standard input")
-	}
-	if d.schema, err = readSchema(cmd, d.schemaPath); err != nil {
+	if err := d.source.check(args); err != nil {
 		return err
 	}
-	d.options = []laya.CallOption{laya.WithMaxLen(d.maxLen), laya.WithHeadMaxLen(d.headMaxLen)}
-	if cmd.Flags().Changed("min-confidence") {
-		d.options = append(d.options, laya.WithMinConfidence(d.minConfidence))
-	}
-	// Before a download, and not once for each line.
-	if err := laya.NewRequest(nil, d.schema.Questions(), d.options...).Validate(); err != nil {
+	if err := d.task.read(cmd, d.source.path == stdin || slices.Contains(args, stdin)); err != nil {
 		return err
 	}
-	if len(args) == 1 {
-		return d.decideText(cmd, args[0])
-	}
-	return d.decideLines(cmd)
-}
-
-func (d *decider) decideText(cmd *cobra.Command, text string) (err error) {
-	if text == stdin {
-		data, err := readFile(cmd, stdin, laya.MaxStateBytes)
-		if err != nil {
-			return err
-		}
-		// The model would read line endings as tokens, and answer differently by platform.
-		text = strings.TrimRight(strings.ReplaceAll(string(data), "\r\n", "\n"), "\n")
-	}
-	if d.agent, err = d.model.Load(cmd); err != nil {
+	// Before a download, and not once for each row.
+	options := append(d.options(cmd), d.model.CallOptions()...)
+	noStates := laya.NewRequest(nil, d.task.questions, options...)
+	if err := noStates.Validate(); err != nil {
 		return err
 	}
-	defer d.agent.Close()
-	p := printer{cmd: cmd}
-	return p.print(d.decide(cmd.Context(), 0, text))
-}
-
-func (d *decider) decideLines(cmd *cobra.Command) error {
-	format, err := input.FormatOf(d.format, d.inputPath)
+	from, err := d.source.open(cmd, args)
 	if err != nil {
 		return err
 	}
-	f, err := open(cmd, d.inputPath)
+	defer from.close()
+	d.warnOfMissingField(cmd, from)
+	to, err := newSink(cmd, d.outputPath, from)
 	if err != nil {
 		return err
 	}
-	defer f.Close()
-	if d.agent, err = d.model.Load(cmd); err != nil {
+	render, err := d.newRenderer(from, to)
+	if err != nil {
 		return err
 	}
-	defer d.agent.Close()
+	if render.header != nil {
+		from.warnOfUnlistedKeys()
+	}
+	model, err := d.model.Open(cmd)
+	if err != nil {
+		return err
+	}
+	defer model.Close()
 	// A batch of no states shows whether the questions fit the budgets.
-	if _, err := d.agent.DecideBatch(cmd.Context(), nil, d.schema, d.options...); err != nil {
+	if _, err := model.Do(cmd.Context(), noStates); err != nil {
 		return err
 	}
-	return stream(cmd, d.inputPath, input.States(f, format), func(ctx context.Context, s input.State) reply {
-		if s.Err != nil {
-			return refusedLine(s.Line)
+
+	defer func() { err = to.close(cmd, err) }()
+	job := func() (output.Job, error) { return d.job(cmd, from, render.format) }
+	if err := to.start(cmd, job, d.overwrite, render.header); err != nil {
+		return err
+	}
+	s := stream{cmd: cmd, source: from, sink: to, refuse: render.refusal, warnings: &d.model.Warnings}
+	s.answer = func(ctx context.Context, r input.Record) ([]byte, []laya.Result, error) {
+		decision, err := d.task.decide(ctx, model, r.State, options)
+		if err != nil {
+			return nil, nil, err
 		}
-		return d.decide(ctx, s.Number, s.Value)
-	})
+		text, err := render.decision(r, decision)
+		return text, []laya.Result{decision.Result}, err
+	}
+	return s.run()
 }
 
-func (d *decider) decide(ctx context.Context, line int, state any) reply {
-	decision, err := d.agent.Decide(ctx, state, d.schema, d.options...)
-	if err != nil {
-		return reply{line: line, err: err}
+func (d *decider) warnOfMissingField(cmd *cobra.Command, from *source) {
+	preset := d.task.preset
+	if preset == nil || from.reader == nil || from.reader.Bare || d.source.options.Column != "" || slices.Contains(from.columns, preset.Field) {
+		return
 	}
-	render := decision.Values.MarshalJSON
-	if d.details {
-		render = decision.MarshalJSON
+	cli.Notef(cmd, "warning: the preset asks about %q, which the rows lack; pick the text with --column", preset.Field)
+}
+
+// job describes all that the rows depend on. Threads and kernels change no decision, and may differ when a run resumes.
+func (d *decider) job(cmd *cobra.Command, from *source, format string) (output.Job, error) {
+	questions, questionsErr := d.task.questions.MarshalJSON()
+	contents, inputErr := from.digest()
+	model, modelErr := d.model.Identity(cmd.Context())
+	job := output.Job{
+		"input":                      contents,
+		"schema or set of questions": fmt.Sprintf("%x", sha256.Sum256(slices.Concat(questions, d.task.source))),
+		"model":                      model,
+		"--output-format":            format,
 	}
-	json, err := render()
-	return reply{line: line, outputs: []output{{json, decision.Usage}}, err: err}
+	for _, name := range []string{
+		"column", "format", "delimiter", "header-line", "details", "precision", "lang", "task",
+		"min-confidence", "max-len", "head-max-len", "long", "tournament", "refuse-truncation",
+	} {
+		job["--"+name] = strings.ToLower(cmd.Flag(name).Value.String())
+	}
+	job["--column"] = d.source.options.Column // columns may differ by letter case alone
+	return job, errors.Join(questionsErr, inputErr, modelErr)
 }

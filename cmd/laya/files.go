@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -15,7 +16,14 @@ const stdin = "-"
 
 func open(cmd *cobra.Command, path string) (io.ReadCloser, error) {
 	if path == stdin {
-		return io.NopCloser(cmd.InOrStdin()), nil
+		// Through a pipe of our own, since an interrupt does not end a read of standard input.
+		r, w := io.Pipe()
+		go func() {
+			_, err := io.Copy(w, cmd.InOrStdin())
+			w.CloseWithError(err)
+		}()
+		context.AfterFunc(cmd.Context(), func() { w.CloseWithError(cmd.Context().Err()) })
+		return r, nil
 	}
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		return nil, fmt.Errorf("%s is a folder, not a file", path)

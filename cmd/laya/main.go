@@ -16,7 +16,7 @@ func newRoot() *cobra.Command {
 		Version: version(),
 	}
 	root.AddCommand(
-		newDecideCommand(), newPredictCommand(), newSchemaCommand(), newVerifyCommand(),
+		newDecideCommand(), newPredictCommand(), newRouteCommand(), newSchemaCommand(), newVerifyCommand(),
 		newPullCommand(), newCacheCommand(), newInfoCommand(), newVersionCommand(),
 	)
 	return root

@@ -20,51 +20,47 @@ A refused line gives {"error": ..., "line": N} in its place; the run goes on, an
     laya predict --input -`,
 		Args: cobra.NoArgs,
 	}
-	model := cli.AddModelFlags(cmd)
+	flags := cli.AddRoutingFlags(cmd)
 	path := cmd.Flags().StringP("input", "i", "", "a JSON Lines `FILE` of requests, or - for standard input")
 	details := cmd.Flags().Bool("details", false, "add the precision that gave each answer, and the questions that were shortened")
 	cobra.CheckErr(cmd.MarkFlagRequired("input"))
+	cobra.CheckErr(cmd.MarkFlagFilename("input", "jsonl", "ndjson"))
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		f, err := open(cmd, *path)
+		from, err := openSource(cmd, *path, input.Options{Format: input.JSONLines})
 		if err != nil {
 			return err
 		}
-		defer f.Close()
-		agent, err := model.Load(cmd)
+		defer from.close()
+		model, err := flags.Open(cmd)
 		if err != nil {
 			return err
 		}
-		defer agent.Close()
+		defer model.Close()
 		render := laya.Result.MarshalJSON
 		if *details {
 			render = laya.Result.DetailedJSON
 		}
-		return stream(cmd, *path, input.Lines(f), func(ctx context.Context, line input.Line) reply {
-			if line.Err != nil {
-				return refusedLine(line)
+		return printStream(cmd, from, &flags.Warnings, func(ctx context.Context, r input.Record) (text []byte, _ []laya.Result, _ error) {
+			request, err := laya.ParseRequest(r.Text)
+			if err != nil {
+				return nil, nil, err
 			}
-			outputs, err := predict(ctx, agent, line.Text, render)
-			return reply{line: line.Number, outputs: outputs, err: err}
+			if request.Lang == "" && request.Task == "" {
+				request.Lang, request.Task = flags.Lang, flags.Task
+			}
+			results, err := model.Do(ctx, request)
+			if err != nil {
+				return nil, nil, err
+			}
+			for _, result := range results {
+				line, err := render(result)
+				if err != nil {
+					return nil, nil, err
+				}
+				text = append(append(text, line...), '\n')
+			}
+			return text, results, nil
 		})
 	}
 	return cmd
-}
-
-func predict(ctx context.Context, agent *laya.Agent, line []byte, render func(laya.Result) ([]byte, error)) ([]output, error) {
-	request, err := laya.ParseRequest(line)
-	if err != nil {
-		return nil, err
-	}
-	results, err := agent.Do(ctx, request)
-	if err != nil {
-		return nil, err
-	}
-	outputs := make([]output, len(results))
-	for i, result := range results {
-		outputs[i].usage = result.Usage
-		if outputs[i].json, err = render(result); err != nil {
-			return nil, err
-		}
-	}
-	return outputs, nil
 }

@@ -1,43 +1,40 @@
 package main
 
 import (
-	"fmt"
+	"errors"
 
 	"github.com/spf13/cobra"
-
-	"github.com/layago/laya-go/schema"
 )
 
 const maxSchemaBytes = 4 << 20
 
 func newSchemaCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:     "schema FILE",
-		Short:   "Print the questions that a JSON schema compiles to, with no model loaded",
-		Example: "  laya schema examples/ticket.schema.json",
-		Args:    cobra.ExactArgs(1),
+	t := &task{}
+	cmd := &cobra.Command{
+		Use:     "schema [FILE | --preset NAME]",
+		Short:   "Print the questions of a JSON schema or a preset, with no model loaded",
+		Example: "  laya schema examples/ticket.schema.json\n  laya schema --preset triage > questions.json",
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 1 || (len(args) == 1) == (t.presetName != "") {
+				return errors.New("give either one FILE or --preset NAME")
+			}
+			return nil
+		},
+		ValidArgsFunction: cobra.FixedCompletions([]string{"json"}, cobra.ShellCompDirectiveFilterFileExt),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			s, err := readSchema(cmd, args[0])
-			if err != nil {
+			if len(args) == 1 {
+				t.schemaPath = args[0]
+			}
+			if err := t.read(cmd, false); err != nil {
 				return err
 			}
-			questions, err := s.Questions().MarshalJSON()
+			questions, err := t.questions.MarshalJSON()
 			if err != nil {
 				return err
 			}
 			return printLine(cmd, questions)
 		},
 	}
-}
-
-func readSchema(cmd *cobra.Command, path string) (*schema.Schema, error) {
-	data, err := readFile(cmd, path, maxSchemaBytes)
-	if err != nil {
-		return nil, err
-	}
-	s, err := schema.Parse(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", displayName(path), err)
-	}
-	return s, nil
+	t.addPresetFlag(cmd)
+	return cmd
 }

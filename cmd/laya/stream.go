@@ -5,92 +5,181 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"maps"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/layago/laya-go/cmd/internal/cli"
 	"github.com/layago/laya-go/internal/input"
+	"github.com/layago/laya-go/internal/output"
 	"github.com/layago/laya-go/internal/pyjson"
 	"github.com/layago/laya-go/laya"
 )
 
-// linesInFlight is enough short requests to fill the engine's next pass while it works on one.
-const linesInFlight = 64
+// maxRepeats is how many warnings of one kind are printed.
+const maxRepeats = 10
 
-// reply is the outcome of one line of input, or of the TEXT argument if line is 0.
+// errRefused ends a run that reached the end of its input.
+var errRefused = errors.New("rows were refused")
+
+// reply is what became of a record. Its Err is the refusal, if there was one.
 type reply struct {
-	line       int
-	outputs    []output // one for each state
-	err        error
-	unreadable bool // err is from reading the line
+	input.Record
+	text    []byte // with its line ending
+	results []laya.Result
 }
 
-type output struct {
-	json  []byte
-	usage laya.Usage
-}
+// answerFunc returns a record's output, with its line ending, and the results behind it.
+type answerFunc func(context.Context, input.Record) (text []byte, results []laya.Result, err error)
 
-func refusedLine(line input.Line) reply {
-	return reply{line: line.Number, err: line.Err, unreadable: true}
-}
+// stream answers records concurrently and writes the replies in order. A refused record does not stop the rest.
+type stream struct {
+	cmd      *cobra.Command
+	source   *source
+	sink     *sink
+	answer   answerFunc
+	refuse   func(input.Record) []byte
+	warnings *cli.Warnings
 
-// stream answers lines concurrently and prints the replies in order. A refused line does not stop the rest.
-func stream[T any](cmd *cobra.Command, path string, lines iter.Seq2[T, error], answer func(context.Context, T) reply) error {
-	p := printer{cmd: cmd}
-	if err := input.InOrder(cmd.Context(), lines, linesInFlight, answer, p.print); err != nil {
-		return err
-	}
-	if p.replies == 0 {
-		cli.Notef(cmd, "warning: %s is empty", displayName(path))
-	}
-	if p.notJSON > 1 {
-		cli.Notef(cmd, "each line must be a whole JSON value; jq -c joins one that is spread over several")
-	}
-	if p.refused > 0 {
-		return fmt.Errorf("%s: %d of %d lines were refused", displayName(path), p.refused, p.replies)
-	}
-	return nil
-}
-
-type printer struct {
-	cmd              *cobra.Command
-	replies, refused int
+	meter            *cli.Meter
+	rows, refused    int
 	notJSON          int
+	warned           map[string]int
 	lastAboutOptions string
 }
 
-func (p *printer) print(r reply) error {
-	p.replies++
-	if r.err != nil {
-		if r.line == 0 || !r.unreadable && !laya.IsRefusal(r.err) {
-			return r.err
-		}
-		p.refused++
-		if _, ok := errors.AsType[*laya.SyntaxError](r.err); ok {
-			p.notJSON++
-		}
-		cli.Notef(p.cmd, "line %d: %v", r.line, r.err)
-		refusal := pyjson.NewObject(pyjson.Pair("error", pyjson.NewString(r.err.Error())), pyjson.Pair("line", pyjson.NewInt(r.line)))
-		return printLine(p.cmd, []byte(refusal.Dumps()))
+// printStream runs a stream of JSON Lines to standard output.
+func printStream(cmd *cobra.Command, from *source, warnings *cli.Warnings, answer answerFunc) error {
+	to, err := newSink(cmd, "", from)
+	if err != nil {
+		return err
 	}
-	for i, out := range r.outputs {
-		place := ""
-		if len(r.outputs) > 1 {
-			place = fmt.Sprintf("line %d, states[%d]: ", r.line, i)
-		} else if r.line > 0 {
-			place = fmt.Sprintf("line %d: ", r.line)
-		}
-		p.warnOfCuts(place, out.usage)
-		if err := printLine(p.cmd, out.json); err != nil {
+	return (&stream{cmd: cmd, source: from, sink: to, answer: answer, refuse: refuseInJSON, warnings: warnings}).run()
+}
+
+func (s *stream) run() error {
+	ctx, cancel := context.WithCancel(s.cmd.Context())
+	defer cancel()
+	s.rows, s.refused, s.warned = s.sink.keptRows, s.sink.keptRefused, map[string]int{}
+	s.meter = cli.NewMeter(s.cmd, s.rows)
+	go func() { s.meter.Total.Store(s.source.count(ctx)) }()
+	defer s.meter.Clear()
+
+	for r, err := range laya.Stream(ctx, s.pending(), s.work) {
+		if err != nil {
 			return err
 		}
+		if err := s.write(r); err != nil {
+			return err
+		}
+	}
+	if err := s.sink.finish(); err != nil {
+		return err
+	}
+	return s.conclude()
+}
+
+// item is a record, or the failure that ends the input.
+type item struct {
+	record input.Record
+	err    error
+}
+
+// pending yields the records that the output does not have yet.
+func (s *stream) pending() iter.Seq[item] {
+	return func(yield func(item) bool) {
+		kept := s.sink.keptRows
+		for record, err := range s.source.records {
+			if err != nil {
+				err = fmt.Errorf("reading %s: %w", s.source.name, err)
+			} else if kept > 0 {
+				kept--
+				if err = s.sink.file.Skip(fingerprint(record)); err == nil {
+					continue
+				}
+			}
+			if !yield(item{record, err}) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+func fingerprint(r input.Record) []byte { return fmt.Appendf(nil, "%q%s", r.Cells, r.Text) }
+
+func (s *stream) work(ctx context.Context, it item) (reply, error) {
+	r := reply{Record: it.record}
+	if it.err != nil {
+		return r, it.err
+	}
+	if r.Err == nil {
+		r.text, r.results, r.Err = s.answer(ctx, r.Record)
+		if r.Err != nil && (r.Line == 0 || !laya.IsRefusal(r.Err)) {
+			return r, r.Err
+		}
+	}
+	if r.Err != nil {
+		r.text = s.refuse(r.Record)
+	}
+	return r, nil
+}
+
+func refuseInJSON(r input.Record) []byte {
+	return []byte(pyjson.NewObject(pyjson.Pair("error", pyjson.NewString(r.Err.Error())), pyjson.Pair("line", pyjson.NewInt(r.Line))).Dumps() + "\n")
+}
+
+func (s *stream) write(r reply) error {
+	place := ""
+	if r.Line > 0 {
+		place = fmt.Sprintf("line %d: ", r.Line)
+	}
+	if r.Warning != "" {
+		s.warnf("rows were doubtful", "%s%s", place, r.Warning)
+	}
+	if r.Err != nil {
+		s.refused++
+		if _, ok := errors.AsType[*laya.SyntaxError](r.Err); ok {
+			s.notJSON++
+		}
+		s.notef("%s%v", place, r.Err)
+	}
+	for i, result := range r.results {
+		if len(r.results) > 1 {
+			place = fmt.Sprintf("line %d, states[%d]: ", r.Line, i)
+		}
+		for _, warning := range s.warnings.After(result) {
+			s.notef("warning: %s", warning)
+		}
+		s.warnOfCuts(place, result.Usage)
+	}
+	if s.sink.width > 0 {
+		s.meter.Clear()
+	}
+	if err := s.sink.write(output.Row{Text: r.text, Source: fingerprint(r.Record), Refused: r.Err != nil}); err != nil {
+		return err
+	}
+	s.rows++
+	if r.Line > 0 {
+		s.meter.Add()
 	}
 	return nil
 }
 
-func (p *printer) warnOfCuts(place string, u laya.Usage) {
+func (s *stream) notef(format string, args ...any) {
+	s.meter.Clear()
+	cli.Notef(s.cmd, format, args...)
+}
+
+func (s *stream) warnf(kind, format string, args ...any) {
+	if s.warned[kind]++; s.warned[kind] <= maxRepeats {
+		s.notef("warning: "+format, args...)
+	}
+}
+
+func (s *stream) warnOfCuts(place string, u laya.Usage) {
 	if u.Truncated() {
-		cli.Notef(p.cmd, "warning: %sthe text was truncated: %d of its %d tokens did not fit for %q",
+		s.warnf("texts were truncated", "%sthe text was truncated: %d of its %d tokens did not fit for %q",
 			place, u.StateTokensDropped, u.StateTokens, u.TruncatedQuestions)
 	}
 	about := ""
@@ -101,8 +190,29 @@ func (p *printer) warnOfCuts(place string, u laya.Usage) {
 		about += fmt.Sprintf("; the model can tell apart only %d of the %d options of %q", c.Distinct, c.Total, c.Question)
 	}
 	// Rows often share their questions, and once is enough.
-	if about != "" && about != p.lastAboutOptions {
-		p.lastAboutOptions = about
-		cli.Notef(p.cmd, "warning: %s%s", place, about[len("; "):])
+	if about != "" && about != s.lastAboutOptions {
+		s.lastAboutOptions = about
+		s.warnf("rows had questions cut to fit", "%s%s", place, about[len("; "):])
 	}
+}
+
+func (s *stream) conclude() error {
+	for _, kind := range slices.Sorted(maps.Keys(s.warned)) {
+		if n := s.warned[kind]; n > maxRepeats {
+			s.notef("warning: %d %s; only the first %d are listed", n, kind, maxRepeats)
+		}
+	}
+	if s.rows == 0 {
+		s.notef("warning: %s has no rows", s.source.name)
+	}
+	if s.notJSON > 1 {
+		s.notef("each line must be a whole JSON value; jq -c joins one that is spread over several, and jq -c '.[]' unpacks an array")
+	}
+	if s.sink.file != nil {
+		s.notef("%d rows are in %s", s.rows, s.sink.path)
+	}
+	if s.refused > 0 {
+		return fmt.Errorf("%s: %d of %d %w", s.source.name, s.refused, s.rows, errRefused)
+	}
+	return nil
 }

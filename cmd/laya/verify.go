@@ -25,6 +25,7 @@ The exit status is 1 if any answer flipped.`,
 	model := cli.AddModelFlags(cmd)
 	cobra.CheckErr(cmd.Flags().MarkHidden("precision")) // both are run
 	path := cmd.Flags().StringP("input", "i", "", "a JSON Lines `FILE` of requests, or - for standard input (default: built-in ones)")
+	cobra.CheckErr(cmd.MarkFlagFilename("input", "jsonl", "ndjson"))
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		requests, err := readRequests(cmd, *path)
 		if err != nil {

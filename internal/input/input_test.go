@@ -1,16 +1,12 @@
 package input
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
-	"testing/synctest"
-	"time"
 )
 
 func TestLinesKeepTheirNumbersWhateverTheEnding(t *testing.T) {
@@ -47,7 +43,11 @@ func TestFirstLineDecidesTheFormatOfAll(t *testing.T) {
 		"{\"a\":\n\"a\\tb\"\n": `refused|"a\tb"`,
 	} {
 		var got []string
-		for s := range States(strings.NewReader(text), Auto) {
+		reader, err := Open(strings.NewReader(text), Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for s := range reader.All() {
 			if s.Err != nil {
 				got = append(got, "refused")
 			} else {
@@ -60,46 +60,21 @@ func TestFirstLineDecidesTheFormatOfAll(t *testing.T) {
 	}
 }
 
-func TestWorkOverlapsWithinItsBoundAndComesOutInOrder(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		const lines, inFlight = 100, 8
-		started := make(chan struct{}, lines)
-		var emitted []int
-		err := InOrder(t.Context(), Lines(strings.NewReader(strings.Repeat("x\n", lines))), inFlight,
-			func(_ context.Context, line Line) int {
-				started <- struct{}{}
-				time.Sleep(time.Duration(lines-line.Number) * time.Second) // on the test's false clock
-				return line.Number
-			},
-			func(number int) error {
-				if ahead := len(started) - len(emitted); ahead > inFlight+1 || number == 1 && ahead < inFlight {
-					t.Errorf("%d lines were in flight at line %d", ahead, number)
-				}
-				emitted = append(emitted, number)
-				return nil
-			})
-		if err != nil || len(emitted) != lines || !slices.IsSorted(emitted) {
-			t.Fatal(emitted, err)
+func TestReadFailureComesAfterTheRecordsBeforeIt(t *testing.T) {
+	broken := errors.New("broken")
+	for _, format := range []Format{Plain, JSONLines, CSV} {
+		reader, err := Open(io.MultiReader(strings.NewReader(strings.Repeat("\"a\"\n", 100)+"half"), iotest.ErrReader(broken)), Options{Format: format})
+		if err != nil {
+			t.Fatal(err)
 		}
-	})
-}
-
-func TestReadFailureComesAfterTheLinesBeforeIt(t *testing.T) {
-	broken, emitted := errors.New("broken"), 0
-	r := io.MultiReader(strings.NewReader("a\nb\nhalf"), iotest.ErrReader(broken))
-	err := InOrder(t.Context(), Lines(r), 4, func(context.Context, Line) int { return 1 }, func(n int) error { emitted += n; return nil })
-	if !errors.Is(err, broken) || emitted != 2 {
-		t.Fatal(emitted, err)
-	}
-}
-
-func TestCancellingDoesNotWaitForInput(t *testing.T) {
-	r, w := io.Pipe()
-	defer w.Close()
-	ctx, cancel := context.WithCancel(t.Context())
-	cancel()
-	err := InOrder(ctx, Lines(r), 4, func(context.Context, Line) int { return 0 }, func(int) error { return nil })
-	if !errors.Is(err, context.Canceled) {
-		t.Fatal(err)
+		records := 0
+		for _, err = range reader.All() {
+			if err == nil {
+				records++
+			}
+		}
+		if !errors.Is(err, broken) || records != 100 && (format != CSV || records != 99) {
+			t.Error(format, records, err)
+		}
 	}
 }

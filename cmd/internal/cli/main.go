@@ -38,5 +38,12 @@ func Run(ctx context.Context, root *cobra.Command) int {
 
 // Notef prints a line on standard error, after the program's name.
 func Notef(cmd *cobra.Command, format string, args ...any) {
-	fmt.Fprintf(cmd.ErrOrStderr(), "%s: %s\n", cmd.Root().Name(), fmt.Sprintf(format, args...))
+	fmt.Fprintf(cmd.ErrOrStderr(), "%s: %s\n", cmd.Root().Name(), Printable(fmt.Sprintf(format, args...)))
+}
+
+// Warn prints each warning on standard error.
+func Warn(cmd *cobra.Command, warnings ...string) {
+	for _, warning := range warnings {
+		Notef(cmd, "warning: %s", warning)
+	}
 }

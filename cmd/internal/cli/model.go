@@ -1,42 +1,78 @@
 package cli
 
 import (
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"github.com/layago/laya-go/laya"
 )
+
+// modelNames are Laya's own checkpoints.
+var modelNames = []string{"english", "multilingual", "typed-decisions"}
 
 // ModelFlags say which model to load, and how.
 type ModelFlags struct {
 	Model     string
 	Precision string
 	Threads   int
+	Warnings  Warnings
+
+	routable bool // the model may be Auto
 }
 
 // AddModelFlags gives a command --model, --precision and --threads.
 func AddModelFlags(cmd *cobra.Command) *ModelFlags {
-	m := &ModelFlags{}
+	m := &ModelFlags{Warnings: Warnings{seen: map[string]bool{}}}
 	flags := cmd.Flags()
 	flags.StringVarP(&m.Model, "model", "m", "", "a folder, a Hugging Face id, or english (the default), multilingual or typed-decisions")
 	flags.StringVar(&m.Precision, "precision", laya.Fast.String(), "fast or exact")
 	flags.IntVar(&m.Threads, "threads", 0, "threads to compute on (default: all CPUs)")
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("model", m.completeModel))
+	Complete(cmd, "precision", laya.Fast.String(), laya.Exact.String())
+	Complete(cmd, "threads")
 	return m
+}
+
+// Complete has the shell offer the values for a flag, and no files.
+func Complete(cmd *cobra.Command, flag string, values ...string) {
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+// completeModel offers the names that fit what was typed, or else folders.
+func (m *ModelFlags) completeModel(_ *cobra.Command, _ []string, typed string) (names []string, _ cobra.ShellCompDirective) {
+	if m.routable && strings.HasPrefix(Auto, typed) {
+		names = append(names, Auto)
+	}
+	for _, name := range modelNames {
+		if strings.HasPrefix(name, typed) {
+			names = append(names, name)
+		}
+	}
+	if names == nil {
+		return nil, cobra.ShellCompDirectiveFilterDirs
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
+}
+
+func (m *ModelFlags) options(progress *Progress) ([]laya.Option, error) {
+	precision, err := laya.ParsePrecision(m.Precision)
+	return []laya.Option{laya.WithPrecision(precision), laya.WithThreads(m.Threads), laya.WithProgress(progress.Report)}, err
 }
 
 // Load loads the model, with progress and the model's warnings on standard error.
 func (m *ModelFlags) Load(cmd *cobra.Command) (*laya.Agent, error) {
-	precision, err := laya.ParsePrecision(m.Precision)
-	if err != nil {
-		return nil, err
-	}
 	progress := NewProgress(cmd)
-	agent, err := laya.Load(cmd.Context(), m.Model, laya.WithPrecision(precision), laya.WithThreads(m.Threads), laya.WithProgress(progress.Report))
-	progress.End()
+	defer progress.End()
+	options, err := m.options(progress)
 	if err != nil {
 		return nil, err
 	}
-	for _, warning := range agent.Warnings() {
-		Notef(cmd, "warning: %s", warning)
+	agent, err := laya.Load(cmd.Context(), m.Model, options...)
+	if err != nil {
+		return nil, err
 	}
+	progress.End()
+	Warn(cmd, m.Warnings.add(agent.Warnings())...)
 	return agent, nil
 }

@@ -1,13 +1,11 @@
 package cli
 
 import (
-	"os"
 	"sync"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/layago/laya-go/laya"
 )
@@ -25,8 +23,7 @@ type Progress struct {
 
 // NewProgress returns a Progress that has shown nothing yet.
 func NewProgress(cmd *cobra.Command) *Progress {
-	f, isFile := cmd.ErrOrStderr().(*os.File)
-	return &Progress{cmd: cmd, terminal: isFile && term.IsTerminal(int(f.Fd()))}
+	return &Progress{cmd: cmd, terminal: TerminalWidth(cmd.ErrOrStderr()) > 0}
 }
 
 // Report shows how far a task has come.
@@ -41,7 +38,7 @@ func (p *Progress) Report(now laya.Progress) {
 	if p.terminal && now.Total > 0 {
 		if p.bar == nil {
 			p.bar = progressbar.NewOptions64(now.Total,
-				progressbar.OptionSetWriter(p.cmd.ErrOrStderr()), progressbar.OptionSetDescription(now.Task),
+				progressbar.OptionSetWriter(p.cmd.ErrOrStderr()), progressbar.OptionSetDescription(Printable(now.Task)),
 				progressbar.OptionShowBytes(now.Bytes), progressbar.OptionThrottle(100*time.Millisecond),
 				progressbar.OptionSetWidth(20), progressbar.OptionSetRenderBlankState(true), progressbar.OptionClearOnFinish())
 		}
