@@ -13,10 +13,12 @@ type Routing struct {
 
 // Detection is what a router found out about a state's language.
 type Detection struct {
-	Script            string
-	Language          string
-	IsEnglish         bool
-	LanguageUndecided bool
+	Script            string // such as "latin" or "cyrillic"; "unknown" if there are no letters
+	Language          string // an ISO 639-1 code, if the text is in Latin letters and one language stands out
+	IsEnglish         bool   // there is good evidence of English
+	LanguageUndecided bool   // Language is empty
+	NonLatinFraction  float64
+	MixedSegment      string // the start of the sentence that is not English, in a state that otherwise might be
 }
 
 // MarshalJSON writes the routing as Python Laya does.
@@ -41,5 +43,7 @@ func (d *Detection) value() pyjson.Value {
 	o.textOrNull("language", d.Language)
 	o.set("is_english", pyjson.NewBool(d.IsEnglish))
 	o.set("language_undecided", pyjson.NewBool(d.LanguageUndecided))
+	o.set("non_latin_fraction", pyjson.NewFloat(d.NonLatinFraction))
+	o.textOrNull("mixed_segment", d.MixedSegment)
 	return o.value()
 }
