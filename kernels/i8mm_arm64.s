@@ -62,9 +62,9 @@ loop2:
 	BLT done5
 loop4:
 	WORD $0xad406518 // ldp q24, q25, [x8, #0]
-	WORD $0x3dc0015a // ldr q26, [x10, #0]
-	WORD $0x3dc0019b // ldr q27, [x12, #0]
-	WORD $0x3dc0017c // ldr q28, [x11, #0]
+	WORD $0x3cc0015a // ldur q26, [x10, #0]
+	WORD $0x3cc0019b // ldur q27, [x12, #0]
+	WORD $0x3cc0017c // ldur q28, [x11, #0]
 	WORD $0xad41791d // ldp q29, q30, [x8, #32]
 	WORD $0x4e98a740 // smmla v0.4s, v26.16b, v24.16b
 	WORD $0x4e99a741 // smmla v1.4s, v26.16b, v25.16b
@@ -79,9 +79,9 @@ loop4:
 	WORD $0x4e9ea767 // smmla v7.4s, v27.16b, v30.16b
 	WORD $0x4e9da78a // smmla v10.4s, v28.16b, v29.16b
 	WORD $0x4e9ea78b // smmla v11.4s, v28.16b, v30.16b
-	WORD $0x3dc0055a // ldr q26, [x10, #16]
-	WORD $0x3dc0059b // ldr q27, [x12, #16]
-	WORD $0x3dc0057c // ldr q28, [x11, #16]
+	WORD $0x3cc1015a // ldur q26, [x10, #16]
+	WORD $0x3cc1019b // ldur q27, [x12, #16]
+	WORD $0x3cc1017c // ldur q28, [x11, #16]
 	WORD $0xad43791d // ldp q29, q30, [x8, #96]
 	WORD $0x4e98a740 // smmla v0.4s, v26.16b, v24.16b
 	WORD $0x4e99a741 // smmla v1.4s, v26.16b, v25.16b
@@ -96,9 +96,9 @@ loop4:
 	WORD $0x4e9ea767 // smmla v7.4s, v27.16b, v30.16b
 	WORD $0x4e9da78a // smmla v10.4s, v28.16b, v29.16b
 	WORD $0x4e9ea78b // smmla v11.4s, v28.16b, v30.16b
-	WORD $0x3dc0095a // ldr q26, [x10, #32]
-	WORD $0x3dc0099b // ldr q27, [x12, #32]
-	WORD $0x3dc0097c // ldr q28, [x11, #32]
+	WORD $0x3cc2015a // ldur q26, [x10, #32]
+	WORD $0x3cc2019b // ldur q27, [x12, #32]
+	WORD $0x3cc2017c // ldur q28, [x11, #32]
 	WORD $0xad45791d // ldp q29, q30, [x8, #160]
 	WORD $0x4e98a740 // smmla v0.4s, v26.16b, v24.16b
 	WORD $0x4e99a741 // smmla v1.4s, v26.16b, v25.16b
@@ -113,9 +113,9 @@ loop4:
 	WORD $0x4e9ea767 // smmla v7.4s, v27.16b, v30.16b
 	WORD $0x4e9da78a // smmla v10.4s, v28.16b, v29.16b
 	WORD $0x4e9ea78b // smmla v11.4s, v28.16b, v30.16b
-	WORD $0x3dc00d5a // ldr q26, [x10, #48]
-	WORD $0x3dc00d9b // ldr q27, [x12, #48]
-	WORD $0x3dc00d7c // ldr q28, [x11, #48]
+	WORD $0x3cc3015a // ldur q26, [x10, #48]
+	WORD $0x3cc3019b // ldur q27, [x12, #48]
+	WORD $0x3cc3017c // ldur q28, [x11, #48]
 	WORD $0xad47791d // ldp q29, q30, [x8, #224]
 	WORD $0x4e98a740 // smmla v0.4s, v26.16b, v24.16b
 	WORD $0x4e99a741 // smmla v1.4s, v26.16b, v25.16b
@@ -132,9 +132,9 @@ loop4:
 	WORD $0x4e9ea78b // smmla v11.4s, v28.16b, v30.16b
 	WORD $0xf98000c2 // prfm pldl2keep, [x6, #0]
 	WORD $0x8b0700c6 // add x6, x6, x7, lsl #0
-	WORD $0x3dc0115a // ldr q26, [x10, #64]
-	WORD $0x3dc0119b // ldr q27, [x12, #64]
-	WORD $0x3dc0117c // ldr q28, [x11, #64]
+	WORD $0x3cc4015a // ldur q26, [x10, #64]
+	WORD $0x3cc4019b // ldur q27, [x12, #64]
+	WORD $0x3cc4017c // ldur q28, [x11, #64]
 	WORD $0xad49791d // ldp q29, q30, [x8, #288]
 	WORD $0x4e98a740 // smmla v0.4s, v26.16b, v24.16b
 	WORD $0x4e99a741 // smmla v1.4s, v26.16b, v25.16b
@@ -149,9 +149,9 @@ loop4:
 	WORD $0x4e9ea767 // smmla v7.4s, v27.16b, v30.16b
 	WORD $0x4e9da78a // smmla v10.4s, v28.16b, v29.16b
 	WORD $0x4e9ea78b // smmla v11.4s, v28.16b, v30.16b
-	WORD $0x3dc0155a // ldr q26, [x10, #80]
-	WORD $0x3dc0159b // ldr q27, [x12, #80]
-	WORD $0x3dc0157c // ldr q28, [x11, #80]
+	WORD $0x3cc5015a // ldur q26, [x10, #80]
+	WORD $0x3cc5019b // ldur q27, [x12, #80]
+	WORD $0x3cc5017c // ldur q28, [x11, #80]
 	WORD $0xad4b791d // ldp q29, q30, [x8, #352]
 	WORD $0x4e98a740 // smmla v0.4s, v26.16b, v24.16b
 	WORD $0x4e99a741 // smmla v1.4s, v26.16b, v25.16b
@@ -166,9 +166,9 @@ loop4:
 	WORD $0x4e9ea767 // smmla v7.4s, v27.16b, v30.16b
 	WORD $0x4e9da78a // smmla v10.4s, v28.16b, v29.16b
 	WORD $0x4e9ea78b // smmla v11.4s, v28.16b, v30.16b
-	WORD $0x3dc0195a // ldr q26, [x10, #96]
-	WORD $0x3dc0199b // ldr q27, [x12, #96]
-	WORD $0x3dc0197c // ldr q28, [x11, #96]
+	WORD $0x3cc6015a // ldur q26, [x10, #96]
+	WORD $0x3cc6019b // ldur q27, [x12, #96]
+	WORD $0x3cc6017c // ldur q28, [x11, #96]
 	WORD $0xad4d791d // ldp q29, q30, [x8, #416]
 	WORD $0x4e98a740 // smmla v0.4s, v26.16b, v24.16b
 	WORD $0x4e99a741 // smmla v1.4s, v26.16b, v25.16b
@@ -183,9 +183,9 @@ loop4:
 	WORD $0x4e9ea767 // smmla v7.4s, v27.16b, v30.16b
 	WORD $0x4e9da78a // smmla v10.4s, v28.16b, v29.16b
 	WORD $0x4e9ea78b // smmla v11.4s, v28.16b, v30.16b
-	WORD $0x3dc01d5a // ldr q26, [x10, #112]
-	WORD $0x3dc01d9b // ldr q27, [x12, #112]
-	WORD $0x3dc01d7c // ldr q28, [x11, #112]
+	WORD $0x3cc7015a // ldur q26, [x10, #112]
+	WORD $0x3cc7019b // ldur q27, [x12, #112]
+	WORD $0x3cc7017c // ldur q28, [x11, #112]
 	WORD $0xad4f791d // ldp q29, q30, [x8, #480]
 	WORD $0x4e98a740 // smmla v0.4s, v26.16b, v24.16b
 	WORD $0x4e99a741 // smmla v1.4s, v26.16b, v25.16b
@@ -201,19 +201,19 @@ loop4:
 	WORD $0x4e9ea78b // smmla v11.4s, v28.16b, v30.16b
 	WORD $0xf98000c2 // prfm pldl2keep, [x6, #0]
 	WORD $0x8b0700c6 // add x6, x6, x7, lsl #0
-	WORD $0x3dc02158 // ldr q24, [x10, #128]
+	WORD $0x3cc80158 // ldur q24, [x10, #128]
 	WORD $0x4e986b18 // trn2 v24.4s, v24.4s, v24.4s
 	WORD $0x4eb8940c // mla v12.4s, v0.4s, v24.4s
 	WORD $0x4eb8942d // mla v13.4s, v1.4s, v24.4s
 	WORD $0x4eb8944e // mla v14.4s, v2.4s, v24.4s
 	WORD $0x4eb8946f // mla v15.4s, v3.4s, v24.4s
-	WORD $0x3dc02198 // ldr q24, [x12, #128]
+	WORD $0x3cc80198 // ldur q24, [x12, #128]
 	WORD $0x4e986b18 // trn2 v24.4s, v24.4s, v24.4s
 	WORD $0x4eb89490 // mla v16.4s, v4.4s, v24.4s
 	WORD $0x4eb894b1 // mla v17.4s, v5.4s, v24.4s
 	WORD $0x4eb894d2 // mla v18.4s, v6.4s, v24.4s
 	WORD $0x4eb894f3 // mla v19.4s, v7.4s, v24.4s
-	WORD $0x3dc02178 // ldr q24, [x11, #128]
+	WORD $0x3cc80178 // ldur q24, [x11, #128]
 	WORD $0x4e986b18 // trn2 v24.4s, v24.4s, v24.4s
 	WORD $0x4eb89514 // mla v20.4s, v8.4s, v24.4s
 	WORD $0x4eb89535 // mla v21.4s, v9.4s, v24.4s
@@ -863,9 +863,9 @@ loop7:
 	BLT done10
 loop9:
 	WORD $0xad4064f8 // ldp q24, q25, [x7, #0]
-	WORD $0x3dc0013a // ldr q26, [x9, #0]
-	WORD $0x3dc0017b // ldr q27, [x11, #0]
-	WORD $0x3dc0015c // ldr q28, [x10, #0]
+	WORD $0x3cc0013a // ldur q26, [x9, #0]
+	WORD $0x3cc0017b // ldur q27, [x11, #0]
+	WORD $0x3cc0015c // ldur q28, [x10, #0]
 	WORD $0xad4178fd // ldp q29, q30, [x7, #32]
 	WORD $0x4e98a740 // smmla v0.4s, v26.16b, v24.16b
 	WORD $0x4e99a741 // smmla v1.4s, v26.16b, v25.16b
@@ -880,9 +880,9 @@ loop9:
 	WORD $0x4e9ea767 // smmla v7.4s, v27.16b, v30.16b
 	WORD $0x4e9da78a // smmla v10.4s, v28.16b, v29.16b
 	WORD $0x4e9ea78b // smmla v11.4s, v28.16b, v30.16b
-	WORD $0x3dc0053a // ldr q26, [x9, #16]
-	WORD $0x3dc0057b // ldr q27, [x11, #16]
-	WORD $0x3dc0055c // ldr q28, [x10, #16]
+	WORD $0x3cc1013a // ldur q26, [x9, #16]
+	WORD $0x3cc1017b // ldur q27, [x11, #16]
+	WORD $0x3cc1015c // ldur q28, [x10, #16]
 	WORD $0xad4378fd // ldp q29, q30, [x7, #96]
 	WORD $0x4e98a740 // smmla v0.4s, v26.16b, v24.16b
 	WORD $0x4e99a741 // smmla v1.4s, v26.16b, v25.16b
@@ -897,9 +897,9 @@ loop9:
 	WORD $0x4e9ea767 // smmla v7.4s, v27.16b, v30.16b
 	WORD $0x4e9da78a // smmla v10.4s, v28.16b, v29.16b
 	WORD $0x4e9ea78b // smmla v11.4s, v28.16b, v30.16b
-	WORD $0x3dc0093a // ldr q26, [x9, #32]
-	WORD $0x3dc0097b // ldr q27, [x11, #32]
-	WORD $0x3dc0095c // ldr q28, [x10, #32]
+	WORD $0x3cc2013a // ldur q26, [x9, #32]
+	WORD $0x3cc2017b // ldur q27, [x11, #32]
+	WORD $0x3cc2015c // ldur q28, [x10, #32]
 	WORD $0xad4578fd // ldp q29, q30, [x7, #160]
 	WORD $0x4e98a740 // smmla v0.4s, v26.16b, v24.16b
 	WORD $0x4e99a741 // smmla v1.4s, v26.16b, v25.16b
@@ -914,9 +914,9 @@ loop9:
 	WORD $0x4e9ea767 // smmla v7.4s, v27.16b, v30.16b
 	WORD $0x4e9da78a // smmla v10.4s, v28.16b, v29.16b
 	WORD $0x4e9ea78b // smmla v11.4s, v28.16b, v30.16b
-	WORD $0x3dc00d3a // ldr q26, [x9, #48]
-	WORD $0x3dc00d7b // ldr q27, [x11, #48]
-	WORD $0x3dc00d5c // ldr q28, [x10, #48]
+	WORD $0x3cc3013a // ldur q26, [x9, #48]
+	WORD $0x3cc3017b // ldur q27, [x11, #48]
+	WORD $0x3cc3015c // ldur q28, [x10, #48]
 	WORD $0xad4778fd // ldp q29, q30, [x7, #224]
 	WORD $0x4e98a740 // smmla v0.4s, v26.16b, v24.16b
 	WORD $0x4e99a741 // smmla v1.4s, v26.16b, v25.16b
@@ -933,9 +933,9 @@ loop9:
 	WORD $0x4e9ea78b // smmla v11.4s, v28.16b, v30.16b
 	WORD $0xf98000a2 // prfm pldl2keep, [x5, #0]
 	WORD $0x8b0600a5 // add x5, x5, x6, lsl #0
-	WORD $0x3dc0113a // ldr q26, [x9, #64]
-	WORD $0x3dc0117b // ldr q27, [x11, #64]
-	WORD $0x3dc0115c // ldr q28, [x10, #64]
+	WORD $0x3cc4013a // ldur q26, [x9, #64]
+	WORD $0x3cc4017b // ldur q27, [x11, #64]
+	WORD $0x3cc4015c // ldur q28, [x10, #64]
 	WORD $0xad4978fd // ldp q29, q30, [x7, #288]
 	WORD $0x4e98a740 // smmla v0.4s, v26.16b, v24.16b
 	WORD $0x4e99a741 // smmla v1.4s, v26.16b, v25.16b
@@ -950,9 +950,9 @@ loop9:
 	WORD $0x4e9ea767 // smmla v7.4s, v27.16b, v30.16b
 	WORD $0x4e9da78a // smmla v10.4s, v28.16b, v29.16b
 	WORD $0x4e9ea78b // smmla v11.4s, v28.16b, v30.16b
-	WORD $0x3dc0153a // ldr q26, [x9, #80]
-	WORD $0x3dc0157b // ldr q27, [x11, #80]
-	WORD $0x3dc0155c // ldr q28, [x10, #80]
+	WORD $0x3cc5013a // ldur q26, [x9, #80]
+	WORD $0x3cc5017b // ldur q27, [x11, #80]
+	WORD $0x3cc5015c // ldur q28, [x10, #80]
 	WORD $0xad4b78fd // ldp q29, q30, [x7, #352]
 	WORD $0x4e98a740 // smmla v0.4s, v26.16b, v24.16b
 	WORD $0x4e99a741 // smmla v1.4s, v26.16b, v25.16b
@@ -967,9 +967,9 @@ loop9:
 	WORD $0x4e9ea767 // smmla v7.4s, v27.16b, v30.16b
 	WORD $0x4e9da78a // smmla v10.4s, v28.16b, v29.16b
 	WORD $0x4e9ea78b // smmla v11.4s, v28.16b, v30.16b
-	WORD $0x3dc0193a // ldr q26, [x9, #96]
-	WORD $0x3dc0197b // ldr q27, [x11, #96]
-	WORD $0x3dc0195c // ldr q28, [x10, #96]
+	WORD $0x3cc6013a // ldur q26, [x9, #96]
+	WORD $0x3cc6017b // ldur q27, [x11, #96]
+	WORD $0x3cc6015c // ldur q28, [x10, #96]
 	WORD $0xad4d78fd // ldp q29, q30, [x7, #416]
 	WORD $0x4e98a740 // smmla v0.4s, v26.16b, v24.16b
 	WORD $0x4e99a741 // smmla v1.4s, v26.16b, v25.16b
@@ -984,9 +984,9 @@ loop9:
 	WORD $0x4e9ea767 // smmla v7.4s, v27.16b, v30.16b
 	WORD $0x4e9da78a // smmla v10.4s, v28.16b, v29.16b
 	WORD $0x4e9ea78b // smmla v11.4s, v28.16b, v30.16b
-	WORD $0x3dc01d3a // ldr q26, [x9, #112]
-	WORD $0x3dc01d7b // ldr q27, [x11, #112]
-	WORD $0x3dc01d5c // ldr q28, [x10, #112]
+	WORD $0x3cc7013a // ldur q26, [x9, #112]
+	WORD $0x3cc7017b // ldur q27, [x11, #112]
+	WORD $0x3cc7015c // ldur q28, [x10, #112]
 	WORD $0xad4f78fd // ldp q29, q30, [x7, #480]
 	WORD $0x4e98a740 // smmla v0.4s, v26.16b, v24.16b
 	WORD $0x4e99a741 // smmla v1.4s, v26.16b, v25.16b
@@ -1002,19 +1002,19 @@ loop9:
 	WORD $0x4e9ea78b // smmla v11.4s, v28.16b, v30.16b
 	WORD $0xf98000a2 // prfm pldl2keep, [x5, #0]
 	WORD $0x8b0600a5 // add x5, x5, x6, lsl #0
-	WORD $0x3dc02138 // ldr q24, [x9, #128]
+	WORD $0x3cc80138 // ldur q24, [x9, #128]
 	WORD $0x4e986b18 // trn2 v24.4s, v24.4s, v24.4s
 	WORD $0x4eb8940c // mla v12.4s, v0.4s, v24.4s
 	WORD $0x4eb8942d // mla v13.4s, v1.4s, v24.4s
 	WORD $0x4eb8944e // mla v14.4s, v2.4s, v24.4s
 	WORD $0x4eb8946f // mla v15.4s, v3.4s, v24.4s
-	WORD $0x3dc02178 // ldr q24, [x11, #128]
+	WORD $0x3cc80178 // ldur q24, [x11, #128]
 	WORD $0x4e986b18 // trn2 v24.4s, v24.4s, v24.4s
 	WORD $0x4eb89490 // mla v16.4s, v4.4s, v24.4s
 	WORD $0x4eb894b1 // mla v17.4s, v5.4s, v24.4s
 	WORD $0x4eb894d2 // mla v18.4s, v6.4s, v24.4s
 	WORD $0x4eb894f3 // mla v19.4s, v7.4s, v24.4s
-	WORD $0x3dc02158 // ldr q24, [x10, #128]
+	WORD $0x3cc80158 // ldur q24, [x10, #128]
 	WORD $0x4e986b18 // trn2 v24.4s, v24.4s, v24.4s
 	WORD $0x4eb89514 // mla v20.4s, v8.4s, v24.4s
 	WORD $0x4eb89535 // mla v21.4s, v9.4s, v24.4s
@@ -1561,8 +1561,8 @@ loop12:
 	BLT done15
 loop14:
 	WORD $0xad4044d0 // ldp q16, q17, [x6, #0]
-	WORD $0x3dc00112 // ldr q18, [x8, #0]
-	WORD $0x3dc00133 // ldr q19, [x9, #0]
+	WORD $0x3cc00112 // ldur q18, [x8, #0]
+	WORD $0x3cc00133 // ldur q19, [x9, #0]
 	WORD $0xad4154d4 // ldp q20, q21, [x6, #32]
 	WORD $0x4e90a640 // smmla v0.4s, v18.16b, v16.16b
 	WORD $0x4e91a641 // smmla v1.4s, v18.16b, v17.16b
@@ -1573,8 +1573,8 @@ loop14:
 	WORD $0x4e95a643 // smmla v3.4s, v18.16b, v21.16b
 	WORD $0x4e94a666 // smmla v6.4s, v19.16b, v20.16b
 	WORD $0x4e95a667 // smmla v7.4s, v19.16b, v21.16b
-	WORD $0x3dc00512 // ldr q18, [x8, #16]
-	WORD $0x3dc00533 // ldr q19, [x9, #16]
+	WORD $0x3cc10112 // ldur q18, [x8, #16]
+	WORD $0x3cc10133 // ldur q19, [x9, #16]
 	WORD $0xad4354d4 // ldp q20, q21, [x6, #96]
 	WORD $0x4e90a640 // smmla v0.4s, v18.16b, v16.16b
 	WORD $0x4e91a641 // smmla v1.4s, v18.16b, v17.16b
@@ -1585,8 +1585,8 @@ loop14:
 	WORD $0x4e95a643 // smmla v3.4s, v18.16b, v21.16b
 	WORD $0x4e94a666 // smmla v6.4s, v19.16b, v20.16b
 	WORD $0x4e95a667 // smmla v7.4s, v19.16b, v21.16b
-	WORD $0x3dc00912 // ldr q18, [x8, #32]
-	WORD $0x3dc00933 // ldr q19, [x9, #32]
+	WORD $0x3cc20112 // ldur q18, [x8, #32]
+	WORD $0x3cc20133 // ldur q19, [x9, #32]
 	WORD $0xad4554d4 // ldp q20, q21, [x6, #160]
 	WORD $0x4e90a640 // smmla v0.4s, v18.16b, v16.16b
 	WORD $0x4e91a641 // smmla v1.4s, v18.16b, v17.16b
@@ -1597,8 +1597,8 @@ loop14:
 	WORD $0x4e95a643 // smmla v3.4s, v18.16b, v21.16b
 	WORD $0x4e94a666 // smmla v6.4s, v19.16b, v20.16b
 	WORD $0x4e95a667 // smmla v7.4s, v19.16b, v21.16b
-	WORD $0x3dc00d12 // ldr q18, [x8, #48]
-	WORD $0x3dc00d33 // ldr q19, [x9, #48]
+	WORD $0x3cc30112 // ldur q18, [x8, #48]
+	WORD $0x3cc30133 // ldur q19, [x9, #48]
 	WORD $0xad4754d4 // ldp q20, q21, [x6, #224]
 	WORD $0x4e90a640 // smmla v0.4s, v18.16b, v16.16b
 	WORD $0x4e91a641 // smmla v1.4s, v18.16b, v17.16b
@@ -1611,8 +1611,8 @@ loop14:
 	WORD $0x4e95a667 // smmla v7.4s, v19.16b, v21.16b
 	WORD $0xf9800082 // prfm pldl2keep, [x4, #0]
 	WORD $0x8b050084 // add x4, x4, x5, lsl #0
-	WORD $0x3dc01112 // ldr q18, [x8, #64]
-	WORD $0x3dc01133 // ldr q19, [x9, #64]
+	WORD $0x3cc40112 // ldur q18, [x8, #64]
+	WORD $0x3cc40133 // ldur q19, [x9, #64]
 	WORD $0xad4954d4 // ldp q20, q21, [x6, #288]
 	WORD $0x4e90a640 // smmla v0.4s, v18.16b, v16.16b
 	WORD $0x4e91a641 // smmla v1.4s, v18.16b, v17.16b
@@ -1623,8 +1623,8 @@ loop14:
 	WORD $0x4e95a643 // smmla v3.4s, v18.16b, v21.16b
 	WORD $0x4e94a666 // smmla v6.4s, v19.16b, v20.16b
 	WORD $0x4e95a667 // smmla v7.4s, v19.16b, v21.16b
-	WORD $0x3dc01512 // ldr q18, [x8, #80]
-	WORD $0x3dc01533 // ldr q19, [x9, #80]
+	WORD $0x3cc50112 // ldur q18, [x8, #80]
+	WORD $0x3cc50133 // ldur q19, [x9, #80]
 	WORD $0xad4b54d4 // ldp q20, q21, [x6, #352]
 	WORD $0x4e90a640 // smmla v0.4s, v18.16b, v16.16b
 	WORD $0x4e91a641 // smmla v1.4s, v18.16b, v17.16b
@@ -1635,8 +1635,8 @@ loop14:
 	WORD $0x4e95a643 // smmla v3.4s, v18.16b, v21.16b
 	WORD $0x4e94a666 // smmla v6.4s, v19.16b, v20.16b
 	WORD $0x4e95a667 // smmla v7.4s, v19.16b, v21.16b
-	WORD $0x3dc01912 // ldr q18, [x8, #96]
-	WORD $0x3dc01933 // ldr q19, [x9, #96]
+	WORD $0x3cc60112 // ldur q18, [x8, #96]
+	WORD $0x3cc60133 // ldur q19, [x9, #96]
 	WORD $0xad4d54d4 // ldp q20, q21, [x6, #416]
 	WORD $0x4e90a640 // smmla v0.4s, v18.16b, v16.16b
 	WORD $0x4e91a641 // smmla v1.4s, v18.16b, v17.16b
@@ -1647,8 +1647,8 @@ loop14:
 	WORD $0x4e95a643 // smmla v3.4s, v18.16b, v21.16b
 	WORD $0x4e94a666 // smmla v6.4s, v19.16b, v20.16b
 	WORD $0x4e95a667 // smmla v7.4s, v19.16b, v21.16b
-	WORD $0x3dc01d12 // ldr q18, [x8, #112]
-	WORD $0x3dc01d33 // ldr q19, [x9, #112]
+	WORD $0x3cc70112 // ldur q18, [x8, #112]
+	WORD $0x3cc70133 // ldur q19, [x9, #112]
 	WORD $0xad4f54d4 // ldp q20, q21, [x6, #480]
 	WORD $0x4e90a640 // smmla v0.4s, v18.16b, v16.16b
 	WORD $0x4e91a641 // smmla v1.4s, v18.16b, v17.16b
@@ -1660,13 +1660,13 @@ loop14:
 	WORD $0x4e95a667 // smmla v7.4s, v19.16b, v21.16b
 	WORD $0xf9800082 // prfm pldl2keep, [x4, #0]
 	WORD $0x8b050084 // add x4, x4, x5, lsl #0
-	WORD $0x3dc02110 // ldr q16, [x8, #128]
+	WORD $0x3cc80110 // ldur q16, [x8, #128]
 	WORD $0x4e906a10 // trn2 v16.4s, v16.4s, v16.4s
 	WORD $0x4eb09408 // mla v8.4s, v0.4s, v16.4s
 	WORD $0x4eb09429 // mla v9.4s, v1.4s, v16.4s
 	WORD $0x4eb0944a // mla v10.4s, v2.4s, v16.4s
 	WORD $0x4eb0946b // mla v11.4s, v3.4s, v16.4s
-	WORD $0x3dc02130 // ldr q16, [x9, #128]
+	WORD $0x3cc80130 // ldur q16, [x9, #128]
 	WORD $0x4e906a10 // trn2 v16.4s, v16.4s, v16.4s
 	WORD $0x4eb0948c // mla v12.4s, v4.4s, v16.4s
 	WORD $0x4eb094ad // mla v13.4s, v5.4s, v16.4s
@@ -2118,8 +2118,8 @@ loop17:
 	BLT done20
 loop19:
 	WORD $0xad4044b0 // ldp q16, q17, [x5, #0]
-	WORD $0x3dc000f2 // ldr q18, [x7, #0]
-	WORD $0x3dc00113 // ldr q19, [x8, #0]
+	WORD $0x3cc000f2 // ldur q18, [x7, #0]
+	WORD $0x3cc00113 // ldur q19, [x8, #0]
 	WORD $0xad4154b4 // ldp q20, q21, [x5, #32]
 	WORD $0x4e90a640 // smmla v0.4s, v18.16b, v16.16b
 	WORD $0x4e91a641 // smmla v1.4s, v18.16b, v17.16b
@@ -2130,8 +2130,8 @@ loop19:
 	WORD $0x4e95a643 // smmla v3.4s, v18.16b, v21.16b
 	WORD $0x4e94a666 // smmla v6.4s, v19.16b, v20.16b
 	WORD $0x4e95a667 // smmla v7.4s, v19.16b, v21.16b
-	WORD $0x3dc004f2 // ldr q18, [x7, #16]
-	WORD $0x3dc00513 // ldr q19, [x8, #16]
+	WORD $0x3cc100f2 // ldur q18, [x7, #16]
+	WORD $0x3cc10113 // ldur q19, [x8, #16]
 	WORD $0xad4354b4 // ldp q20, q21, [x5, #96]
 	WORD $0x4e90a640 // smmla v0.4s, v18.16b, v16.16b
 	WORD $0x4e91a641 // smmla v1.4s, v18.16b, v17.16b
@@ -2142,8 +2142,8 @@ loop19:
 	WORD $0x4e95a643 // smmla v3.4s, v18.16b, v21.16b
 	WORD $0x4e94a666 // smmla v6.4s, v19.16b, v20.16b
 	WORD $0x4e95a667 // smmla v7.4s, v19.16b, v21.16b
-	WORD $0x3dc008f2 // ldr q18, [x7, #32]
-	WORD $0x3dc00913 // ldr q19, [x8, #32]
+	WORD $0x3cc200f2 // ldur q18, [x7, #32]
+	WORD $0x3cc20113 // ldur q19, [x8, #32]
 	WORD $0xad4554b4 // ldp q20, q21, [x5, #160]
 	WORD $0x4e90a640 // smmla v0.4s, v18.16b, v16.16b
 	WORD $0x4e91a641 // smmla v1.4s, v18.16b, v17.16b
@@ -2154,8 +2154,8 @@ loop19:
 	WORD $0x4e95a643 // smmla v3.4s, v18.16b, v21.16b
 	WORD $0x4e94a666 // smmla v6.4s, v19.16b, v20.16b
 	WORD $0x4e95a667 // smmla v7.4s, v19.16b, v21.16b
-	WORD $0x3dc00cf2 // ldr q18, [x7, #48]
-	WORD $0x3dc00d13 // ldr q19, [x8, #48]
+	WORD $0x3cc300f2 // ldur q18, [x7, #48]
+	WORD $0x3cc30113 // ldur q19, [x8, #48]
 	WORD $0xad4754b4 // ldp q20, q21, [x5, #224]
 	WORD $0x4e90a640 // smmla v0.4s, v18.16b, v16.16b
 	WORD $0x4e91a641 // smmla v1.4s, v18.16b, v17.16b
@@ -2168,8 +2168,8 @@ loop19:
 	WORD $0x4e95a667 // smmla v7.4s, v19.16b, v21.16b
 	WORD $0xf9800062 // prfm pldl2keep, [x3, #0]
 	WORD $0x8b040063 // add x3, x3, x4, lsl #0
-	WORD $0x3dc010f2 // ldr q18, [x7, #64]
-	WORD $0x3dc01113 // ldr q19, [x8, #64]
+	WORD $0x3cc400f2 // ldur q18, [x7, #64]
+	WORD $0x3cc40113 // ldur q19, [x8, #64]
 	WORD $0xad4954b4 // ldp q20, q21, [x5, #288]
 	WORD $0x4e90a640 // smmla v0.4s, v18.16b, v16.16b
 	WORD $0x4e91a641 // smmla v1.4s, v18.16b, v17.16b
@@ -2180,8 +2180,8 @@ loop19:
 	WORD $0x4e95a643 // smmla v3.4s, v18.16b, v21.16b
 	WORD $0x4e94a666 // smmla v6.4s, v19.16b, v20.16b
 	WORD $0x4e95a667 // smmla v7.4s, v19.16b, v21.16b
-	WORD $0x3dc014f2 // ldr q18, [x7, #80]
-	WORD $0x3dc01513 // ldr q19, [x8, #80]
+	WORD $0x3cc500f2 // ldur q18, [x7, #80]
+	WORD $0x3cc50113 // ldur q19, [x8, #80]
 	WORD $0xad4b54b4 // ldp q20, q21, [x5, #352]
 	WORD $0x4e90a640 // smmla v0.4s, v18.16b, v16.16b
 	WORD $0x4e91a641 // smmla v1.4s, v18.16b, v17.16b
@@ -2192,8 +2192,8 @@ loop19:
 	WORD $0x4e95a643 // smmla v3.4s, v18.16b, v21.16b
 	WORD $0x4e94a666 // smmla v6.4s, v19.16b, v20.16b
 	WORD $0x4e95a667 // smmla v7.4s, v19.16b, v21.16b
-	WORD $0x3dc018f2 // ldr q18, [x7, #96]
-	WORD $0x3dc01913 // ldr q19, [x8, #96]
+	WORD $0x3cc600f2 // ldur q18, [x7, #96]
+	WORD $0x3cc60113 // ldur q19, [x8, #96]
 	WORD $0xad4d54b4 // ldp q20, q21, [x5, #416]
 	WORD $0x4e90a640 // smmla v0.4s, v18.16b, v16.16b
 	WORD $0x4e91a641 // smmla v1.4s, v18.16b, v17.16b
@@ -2204,8 +2204,8 @@ loop19:
 	WORD $0x4e95a643 // smmla v3.4s, v18.16b, v21.16b
 	WORD $0x4e94a666 // smmla v6.4s, v19.16b, v20.16b
 	WORD $0x4e95a667 // smmla v7.4s, v19.16b, v21.16b
-	WORD $0x3dc01cf2 // ldr q18, [x7, #112]
-	WORD $0x3dc01d13 // ldr q19, [x8, #112]
+	WORD $0x3cc700f2 // ldur q18, [x7, #112]
+	WORD $0x3cc70113 // ldur q19, [x8, #112]
 	WORD $0xad4f54b4 // ldp q20, q21, [x5, #480]
 	WORD $0x4e90a640 // smmla v0.4s, v18.16b, v16.16b
 	WORD $0x4e91a641 // smmla v1.4s, v18.16b, v17.16b
@@ -2217,13 +2217,13 @@ loop19:
 	WORD $0x4e95a667 // smmla v7.4s, v19.16b, v21.16b
 	WORD $0xf9800062 // prfm pldl2keep, [x3, #0]
 	WORD $0x8b040063 // add x3, x3, x4, lsl #0
-	WORD $0x3dc020f0 // ldr q16, [x7, #128]
+	WORD $0x3cc800f0 // ldur q16, [x7, #128]
 	WORD $0x4e906a10 // trn2 v16.4s, v16.4s, v16.4s
 	WORD $0x4eb09408 // mla v8.4s, v0.4s, v16.4s
 	WORD $0x4eb09429 // mla v9.4s, v1.4s, v16.4s
 	WORD $0x4eb0944a // mla v10.4s, v2.4s, v16.4s
 	WORD $0x4eb0946b // mla v11.4s, v3.4s, v16.4s
-	WORD $0x3dc02110 // ldr q16, [x8, #128]
+	WORD $0x3cc80110 // ldur q16, [x8, #128]
 	WORD $0x4e906a10 // trn2 v16.4s, v16.4s, v16.4s
 	WORD $0x4eb0948c // mla v12.4s, v4.4s, v16.4s
 	WORD $0x4eb094ad // mla v13.4s, v5.4s, v16.4s
@@ -2572,28 +2572,28 @@ loop22:
 	BLT done25
 loop24:
 	WORD $0xad402488 // ldp q8, q9, [x4, #0]
-	WORD $0x3dc000ca // ldr q10, [x6, #0]
+	WORD $0x3cc000ca // ldur q10, [x6, #0]
 	WORD $0xad41308b // ldp q11, q12, [x4, #32]
 	WORD $0x4e88a540 // smmla v0.4s, v10.16b, v8.16b
 	WORD $0x4e89a541 // smmla v1.4s, v10.16b, v9.16b
 	WORD $0xad422488 // ldp q8, q9, [x4, #64]
 	WORD $0x4e8ba542 // smmla v2.4s, v10.16b, v11.16b
 	WORD $0x4e8ca543 // smmla v3.4s, v10.16b, v12.16b
-	WORD $0x3dc004ca // ldr q10, [x6, #16]
+	WORD $0x3cc100ca // ldur q10, [x6, #16]
 	WORD $0xad43308b // ldp q11, q12, [x4, #96]
 	WORD $0x4e88a540 // smmla v0.4s, v10.16b, v8.16b
 	WORD $0x4e89a541 // smmla v1.4s, v10.16b, v9.16b
 	WORD $0xad442488 // ldp q8, q9, [x4, #128]
 	WORD $0x4e8ba542 // smmla v2.4s, v10.16b, v11.16b
 	WORD $0x4e8ca543 // smmla v3.4s, v10.16b, v12.16b
-	WORD $0x3dc008ca // ldr q10, [x6, #32]
+	WORD $0x3cc200ca // ldur q10, [x6, #32]
 	WORD $0xad45308b // ldp q11, q12, [x4, #160]
 	WORD $0x4e88a540 // smmla v0.4s, v10.16b, v8.16b
 	WORD $0x4e89a541 // smmla v1.4s, v10.16b, v9.16b
 	WORD $0xad462488 // ldp q8, q9, [x4, #192]
 	WORD $0x4e8ba542 // smmla v2.4s, v10.16b, v11.16b
 	WORD $0x4e8ca543 // smmla v3.4s, v10.16b, v12.16b
-	WORD $0x3dc00cca // ldr q10, [x6, #48]
+	WORD $0x3cc300ca // ldur q10, [x6, #48]
 	WORD $0xad47308b // ldp q11, q12, [x4, #224]
 	WORD $0x4e88a540 // smmla v0.4s, v10.16b, v8.16b
 	WORD $0x4e89a541 // smmla v1.4s, v10.16b, v9.16b
@@ -2602,28 +2602,28 @@ loop24:
 	WORD $0x4e8ca543 // smmla v3.4s, v10.16b, v12.16b
 	WORD $0xf9800042 // prfm pldl2keep, [x2, #0]
 	WORD $0x8b030042 // add x2, x2, x3, lsl #0
-	WORD $0x3dc010ca // ldr q10, [x6, #64]
+	WORD $0x3cc400ca // ldur q10, [x6, #64]
 	WORD $0xad49308b // ldp q11, q12, [x4, #288]
 	WORD $0x4e88a540 // smmla v0.4s, v10.16b, v8.16b
 	WORD $0x4e89a541 // smmla v1.4s, v10.16b, v9.16b
 	WORD $0xad4a2488 // ldp q8, q9, [x4, #320]
 	WORD $0x4e8ba542 // smmla v2.4s, v10.16b, v11.16b
 	WORD $0x4e8ca543 // smmla v3.4s, v10.16b, v12.16b
-	WORD $0x3dc014ca // ldr q10, [x6, #80]
+	WORD $0x3cc500ca // ldur q10, [x6, #80]
 	WORD $0xad4b308b // ldp q11, q12, [x4, #352]
 	WORD $0x4e88a540 // smmla v0.4s, v10.16b, v8.16b
 	WORD $0x4e89a541 // smmla v1.4s, v10.16b, v9.16b
 	WORD $0xad4c2488 // ldp q8, q9, [x4, #384]
 	WORD $0x4e8ba542 // smmla v2.4s, v10.16b, v11.16b
 	WORD $0x4e8ca543 // smmla v3.4s, v10.16b, v12.16b
-	WORD $0x3dc018ca // ldr q10, [x6, #96]
+	WORD $0x3cc600ca // ldur q10, [x6, #96]
 	WORD $0xad4d308b // ldp q11, q12, [x4, #416]
 	WORD $0x4e88a540 // smmla v0.4s, v10.16b, v8.16b
 	WORD $0x4e89a541 // smmla v1.4s, v10.16b, v9.16b
 	WORD $0xad4e2488 // ldp q8, q9, [x4, #448]
 	WORD $0x4e8ba542 // smmla v2.4s, v10.16b, v11.16b
 	WORD $0x4e8ca543 // smmla v3.4s, v10.16b, v12.16b
-	WORD $0x3dc01cca // ldr q10, [x6, #112]
+	WORD $0x3cc700ca // ldur q10, [x6, #112]
 	WORD $0xad4f308b // ldp q11, q12, [x4, #480]
 	WORD $0x4e88a540 // smmla v0.4s, v10.16b, v8.16b
 	WORD $0x4e89a541 // smmla v1.4s, v10.16b, v9.16b
@@ -2631,7 +2631,7 @@ loop24:
 	WORD $0x4e8ca543 // smmla v3.4s, v10.16b, v12.16b
 	WORD $0xf9800042 // prfm pldl2keep, [x2, #0]
 	WORD $0x8b030042 // add x2, x2, x3, lsl #0
-	WORD $0x3dc020c8 // ldr q8, [x6, #128]
+	WORD $0x3cc800c8 // ldur q8, [x6, #128]
 	WORD $0x4e886908 // trn2 v8.4s, v8.4s, v8.4s
 	WORD $0x4ea89404 // mla v4.4s, v0.4s, v8.4s
 	WORD $0x4ea89425 // mla v5.4s, v1.4s, v8.4s
@@ -2885,28 +2885,28 @@ loop27:
 	BLT done30
 loop29:
 	WORD $0xad402468 // ldp q8, q9, [x3, #0]
-	WORD $0x3dc000aa // ldr q10, [x5, #0]
+	WORD $0x3cc000aa // ldur q10, [x5, #0]
 	WORD $0xad41306b // ldp q11, q12, [x3, #32]
 	WORD $0x4e88a540 // smmla v0.4s, v10.16b, v8.16b
 	WORD $0x4e89a541 // smmla v1.4s, v10.16b, v9.16b
 	WORD $0xad422468 // ldp q8, q9, [x3, #64]
 	WORD $0x4e8ba542 // smmla v2.4s, v10.16b, v11.16b
 	WORD $0x4e8ca543 // smmla v3.4s, v10.16b, v12.16b
-	WORD $0x3dc004aa // ldr q10, [x5, #16]
+	WORD $0x3cc100aa // ldur q10, [x5, #16]
 	WORD $0xad43306b // ldp q11, q12, [x3, #96]
 	WORD $0x4e88a540 // smmla v0.4s, v10.16b, v8.16b
 	WORD $0x4e89a541 // smmla v1.4s, v10.16b, v9.16b
 	WORD $0xad442468 // ldp q8, q9, [x3, #128]
 	WORD $0x4e8ba542 // smmla v2.4s, v10.16b, v11.16b
 	WORD $0x4e8ca543 // smmla v3.4s, v10.16b, v12.16b
-	WORD $0x3dc008aa // ldr q10, [x5, #32]
+	WORD $0x3cc200aa // ldur q10, [x5, #32]
 	WORD $0xad45306b // ldp q11, q12, [x3, #160]
 	WORD $0x4e88a540 // smmla v0.4s, v10.16b, v8.16b
 	WORD $0x4e89a541 // smmla v1.4s, v10.16b, v9.16b
 	WORD $0xad462468 // ldp q8, q9, [x3, #192]
 	WORD $0x4e8ba542 // smmla v2.4s, v10.16b, v11.16b
 	WORD $0x4e8ca543 // smmla v3.4s, v10.16b, v12.16b
-	WORD $0x3dc00caa // ldr q10, [x5, #48]
+	WORD $0x3cc300aa // ldur q10, [x5, #48]
 	WORD $0xad47306b // ldp q11, q12, [x3, #224]
 	WORD $0x4e88a540 // smmla v0.4s, v10.16b, v8.16b
 	WORD $0x4e89a541 // smmla v1.4s, v10.16b, v9.16b
@@ -2915,28 +2915,28 @@ loop29:
 	WORD $0x4e8ca543 // smmla v3.4s, v10.16b, v12.16b
 	WORD $0xf9800022 // prfm pldl2keep, [x1, #0]
 	WORD $0x8b020021 // add x1, x1, x2, lsl #0
-	WORD $0x3dc010aa // ldr q10, [x5, #64]
+	WORD $0x3cc400aa // ldur q10, [x5, #64]
 	WORD $0xad49306b // ldp q11, q12, [x3, #288]
 	WORD $0x4e88a540 // smmla v0.4s, v10.16b, v8.16b
 	WORD $0x4e89a541 // smmla v1.4s, v10.16b, v9.16b
 	WORD $0xad4a2468 // ldp q8, q9, [x3, #320]
 	WORD $0x4e8ba542 // smmla v2.4s, v10.16b, v11.16b
 	WORD $0x4e8ca543 // smmla v3.4s, v10.16b, v12.16b
-	WORD $0x3dc014aa // ldr q10, [x5, #80]
+	WORD $0x3cc500aa // ldur q10, [x5, #80]
 	WORD $0xad4b306b // ldp q11, q12, [x3, #352]
 	WORD $0x4e88a540 // smmla v0.4s, v10.16b, v8.16b
 	WORD $0x4e89a541 // smmla v1.4s, v10.16b, v9.16b
 	WORD $0xad4c2468 // ldp q8, q9, [x3, #384]
 	WORD $0x4e8ba542 // smmla v2.4s, v10.16b, v11.16b
 	WORD $0x4e8ca543 // smmla v3.4s, v10.16b, v12.16b
-	WORD $0x3dc018aa // ldr q10, [x5, #96]
+	WORD $0x3cc600aa // ldur q10, [x5, #96]
 	WORD $0xad4d306b // ldp q11, q12, [x3, #416]
 	WORD $0x4e88a540 // smmla v0.4s, v10.16b, v8.16b
 	WORD $0x4e89a541 // smmla v1.4s, v10.16b, v9.16b
 	WORD $0xad4e2468 // ldp q8, q9, [x3, #448]
 	WORD $0x4e8ba542 // smmla v2.4s, v10.16b, v11.16b
 	WORD $0x4e8ca543 // smmla v3.4s, v10.16b, v12.16b
-	WORD $0x3dc01caa // ldr q10, [x5, #112]
+	WORD $0x3cc700aa // ldur q10, [x5, #112]
 	WORD $0xad4f306b // ldp q11, q12, [x3, #480]
 	WORD $0x4e88a540 // smmla v0.4s, v10.16b, v8.16b
 	WORD $0x4e89a541 // smmla v1.4s, v10.16b, v9.16b
@@ -2944,7 +2944,7 @@ loop29:
 	WORD $0x4e8ca543 // smmla v3.4s, v10.16b, v12.16b
 	WORD $0xf9800022 // prfm pldl2keep, [x1, #0]
 	WORD $0x8b020021 // add x1, x1, x2, lsl #0
-	WORD $0x3dc020a8 // ldr q8, [x5, #128]
+	WORD $0x3cc800a8 // ldur q8, [x5, #128]
 	WORD $0x4e886908 // trn2 v8.4s, v8.4s, v8.4s
 	WORD $0x4ea89404 // mla v4.4s, v0.4s, v8.4s
 	WORD $0x4ea89425 // mla v5.4s, v1.4s, v8.4s

@@ -85,12 +85,12 @@ skip4:
 	WORD $0xf10011bf // cmp x13, #4
 	BLT done6
 loop5:
-	WORD $0x3dc000b8 // ldr q24, [x5, #0]
-	WORD $0x3dc000f9 // ldr q25, [x7, #0]
-	WORD $0x3dc0011a // ldr q26, [x8, #0]
-	WORD $0x3dc0013b // ldr q27, [x9, #0]
-	WORD $0x3dc0015c // ldr q28, [x10, #0]
-	WORD $0x3dc000dd // ldr q29, [x6, #0]
+	WORD $0x3cc000b8 // ldur q24, [x5, #0]
+	WORD $0x3cc000f9 // ldur q25, [x7, #0]
+	WORD $0x3cc0011a // ldur q26, [x8, #0]
+	WORD $0x3cc0013b // ldur q27, [x9, #0]
+	WORD $0x3cc0015c // ldur q28, [x10, #0]
+	WORD $0x3cc000dd // ldur q29, [x6, #0]
 	WORD $0xad407d7e // ldp q30, q31, [x11, #0]
 	WORD $0x4f9813c0 // fmla v0.4s, v30.4s, v24.s[0]
 	WORD $0x4f9913c4 // fmla v4.4s, v30.4s, v25.s[0]
@@ -98,14 +98,14 @@ loop5:
 	WORD $0x4f9b13cc // fmla v12.4s, v30.4s, v27.s[0]
 	WORD $0x4f9c13d0 // fmla v16.4s, v30.4s, v28.s[0]
 	WORD $0x4f9d13d4 // fmla v20.4s, v30.4s, v29.s[0]
-	WORD $0x3dc0097e // ldr q30, [x11, #32]
+	WORD $0x3cc2017e // ldur q30, [x11, #32]
 	WORD $0x4f9813e1 // fmla v1.4s, v31.4s, v24.s[0]
 	WORD $0x4f9913e5 // fmla v5.4s, v31.4s, v25.s[0]
 	WORD $0x4f9a13e9 // fmla v9.4s, v31.4s, v26.s[0]
 	WORD $0x4f9b13ed // fmla v13.4s, v31.4s, v27.s[0]
 	WORD $0x4f9c13f1 // fmla v17.4s, v31.4s, v28.s[0]
 	WORD $0x4f9d13f5 // fmla v21.4s, v31.4s, v29.s[0]
-	WORD $0x3dc00d7f // ldr q31, [x11, #48]
+	WORD $0x3cc3017f // ldur q31, [x11, #48]
 	WORD $0x4f9813c2 // fmla v2.4s, v30.4s, v24.s[0]
 	WORD $0x4f9913c6 // fmla v6.4s, v30.4s, v25.s[0]
 	WORD $0x4f9a13ca // fmla v10.4s, v30.4s, v26.s[0]
@@ -128,14 +128,14 @@ loop5:
 	WORD $0x4fbb13cc // fmla v12.4s, v30.4s, v27.s[1]
 	WORD $0x4fbc13d0 // fmla v16.4s, v30.4s, v28.s[1]
 	WORD $0x4fbd13d4 // fmla v20.4s, v30.4s, v29.s[1]
-	WORD $0x3dc0097e // ldr q30, [x11, #32]
+	WORD $0x3cc2017e // ldur q30, [x11, #32]
 	WORD $0x4fb813e1 // fmla v1.4s, v31.4s, v24.s[1]
 	WORD $0x4fb913e5 // fmla v5.4s, v31.4s, v25.s[1]
 	WORD $0x4fba13e9 // fmla v9.4s, v31.4s, v26.s[1]
 	WORD $0x4fbb13ed // fmla v13.4s, v31.4s, v27.s[1]
 	WORD $0x4fbc13f1 // fmla v17.4s, v31.4s, v28.s[1]
 	WORD $0x4fbd13f5 // fmla v21.4s, v31.4s, v29.s[1]
-	WORD $0x3dc00d7f // ldr q31, [x11, #48]
+	WORD $0x3cc3017f // ldur q31, [x11, #48]
 	WORD $0x4fb813c2 // fmla v2.4s, v30.4s, v24.s[1]
 	WORD $0x4fb913c6 // fmla v6.4s, v30.4s, v25.s[1]
 	WORD $0x4fba13ca // fmla v10.4s, v30.4s, v26.s[1]
@@ -156,14 +156,14 @@ loop5:
 	WORD $0x4f9b1bcc // fmla v12.4s, v30.4s, v27.s[2]
 	WORD $0x4f9c1bd0 // fmla v16.4s, v30.4s, v28.s[2]
 	WORD $0x4f9d1bd4 // fmla v20.4s, v30.4s, v29.s[2]
-	WORD $0x3dc0097e // ldr q30, [x11, #32]
+	WORD $0x3cc2017e // ldur q30, [x11, #32]
 	WORD $0x4f981be1 // fmla v1.4s, v31.4s, v24.s[2]
 	WORD $0x4f991be5 // fmla v5.4s, v31.4s, v25.s[2]
 	WORD $0x4f9a1be9 // fmla v9.4s, v31.4s, v26.s[2]
 	WORD $0x4f9b1bed // fmla v13.4s, v31.4s, v27.s[2]
 	WORD $0x4f9c1bf1 // fmla v17.4s, v31.4s, v28.s[2]
 	WORD $0x4f9d1bf5 // fmla v21.4s, v31.4s, v29.s[2]
-	WORD $0x3dc00d7f // ldr q31, [x11, #48]
+	WORD $0x3cc3017f // ldur q31, [x11, #48]
 	WORD $0x4f981bc2 // fmla v2.4s, v30.4s, v24.s[2]
 	WORD $0x4f991bc6 // fmla v6.4s, v30.4s, v25.s[2]
 	WORD $0x4f9a1bca // fmla v10.4s, v30.4s, v26.s[2]
@@ -184,14 +184,14 @@ loop5:
 	WORD $0x4fbb1bcc // fmla v12.4s, v30.4s, v27.s[3]
 	WORD $0x4fbc1bd0 // fmla v16.4s, v30.4s, v28.s[3]
 	WORD $0x4fbd1bd4 // fmla v20.4s, v30.4s, v29.s[3]
-	WORD $0x3dc0097e // ldr q30, [x11, #32]
+	WORD $0x3cc2017e // ldur q30, [x11, #32]
 	WORD $0x4fb81be1 // fmla v1.4s, v31.4s, v24.s[3]
 	WORD $0x4fb91be5 // fmla v5.4s, v31.4s, v25.s[3]
 	WORD $0x4fba1be9 // fmla v9.4s, v31.4s, v26.s[3]
 	WORD $0x4fbb1bed // fmla v13.4s, v31.4s, v27.s[3]
 	WORD $0x4fbc1bf1 // fmla v17.4s, v31.4s, v28.s[3]
 	WORD $0x4fbd1bf5 // fmla v21.4s, v31.4s, v29.s[3]
-	WORD $0x3dc00d7f // ldr q31, [x11, #48]
+	WORD $0x3cc3017f // ldur q31, [x11, #48]
 	WORD $0x4fb81bc2 // fmla v2.4s, v30.4s, v24.s[3]
 	WORD $0x4fb91bc6 // fmla v6.4s, v30.4s, v25.s[3]
 	WORD $0x4fba1bca // fmla v10.4s, v30.4s, v26.s[3]
@@ -218,12 +218,12 @@ done6:
 	WORD $0xf10005bf // cmp x13, #1
 	BLT done8
 loop7:
-	WORD $0xbd4000b8 // ldr s24, [x5, #0]
-	WORD $0xbd4000f9 // ldr s25, [x7, #0]
-	WORD $0xbd40011a // ldr s26, [x8, #0]
-	WORD $0xbd40013b // ldr s27, [x9, #0]
-	WORD $0xbd40015c // ldr s28, [x10, #0]
-	WORD $0xbd4000dd // ldr s29, [x6, #0]
+	WORD $0xbc4000b8 // ldur s24, [x5, #0]
+	WORD $0xbc4000f9 // ldur s25, [x7, #0]
+	WORD $0xbc40011a // ldur s26, [x8, #0]
+	WORD $0xbc40013b // ldur s27, [x9, #0]
+	WORD $0xbc40015c // ldur s28, [x10, #0]
+	WORD $0xbc4000dd // ldur s29, [x6, #0]
 	WORD $0xad407d7e // ldp q30, q31, [x11, #0]
 	WORD $0x4f9813c0 // fmla v0.4s, v30.4s, v24.s[0]
 	WORD $0x4f9913c4 // fmla v4.4s, v30.4s, v25.s[0]
@@ -231,14 +231,14 @@ loop7:
 	WORD $0x4f9b13cc // fmla v12.4s, v30.4s, v27.s[0]
 	WORD $0x4f9c13d0 // fmla v16.4s, v30.4s, v28.s[0]
 	WORD $0x4f9d13d4 // fmla v20.4s, v30.4s, v29.s[0]
-	WORD $0x3dc0097e // ldr q30, [x11, #32]
+	WORD $0x3cc2017e // ldur q30, [x11, #32]
 	WORD $0x4f9813e1 // fmla v1.4s, v31.4s, v24.s[0]
 	WORD $0x4f9913e5 // fmla v5.4s, v31.4s, v25.s[0]
 	WORD $0x4f9a13e9 // fmla v9.4s, v31.4s, v26.s[0]
 	WORD $0x4f9b13ed // fmla v13.4s, v31.4s, v27.s[0]
 	WORD $0x4f9c13f1 // fmla v17.4s, v31.4s, v28.s[0]
 	WORD $0x4f9d13f5 // fmla v21.4s, v31.4s, v29.s[0]
-	WORD $0x3dc00d7f // ldr q31, [x11, #48]
+	WORD $0x3cc3017f // ldur q31, [x11, #48]
 	WORD $0x4f9813c2 // fmla v2.4s, v30.4s, v24.s[0]
 	WORD $0x4f9913c6 // fmla v6.4s, v30.4s, v25.s[0]
 	WORD $0x4f9a13ca // fmla v10.4s, v30.4s, v26.s[0]
@@ -363,24 +363,24 @@ skip12:
 	WORD $0xf100119f // cmp x12, #4
 	BLT done14
 loop13:
-	WORD $0x3dc000b4 // ldr q20, [x5, #0]
-	WORD $0x3dc000f5 // ldr q21, [x7, #0]
-	WORD $0x3dc00116 // ldr q22, [x8, #0]
-	WORD $0x3dc00137 // ldr q23, [x9, #0]
-	WORD $0x3dc000d8 // ldr q24, [x6, #0]
+	WORD $0x3cc000b4 // ldur q20, [x5, #0]
+	WORD $0x3cc000f5 // ldur q21, [x7, #0]
+	WORD $0x3cc00116 // ldur q22, [x8, #0]
+	WORD $0x3cc00137 // ldur q23, [x9, #0]
+	WORD $0x3cc000d8 // ldur q24, [x6, #0]
 	WORD $0xad406959 // ldp q25, q26, [x10, #0]
 	WORD $0x4f941320 // fmla v0.4s, v25.4s, v20.s[0]
 	WORD $0x4f951324 // fmla v4.4s, v25.4s, v21.s[0]
 	WORD $0x4f961328 // fmla v8.4s, v25.4s, v22.s[0]
 	WORD $0x4f97132c // fmla v12.4s, v25.4s, v23.s[0]
 	WORD $0x4f981330 // fmla v16.4s, v25.4s, v24.s[0]
-	WORD $0x3dc00959 // ldr q25, [x10, #32]
+	WORD $0x3cc20159 // ldur q25, [x10, #32]
 	WORD $0x4f941341 // fmla v1.4s, v26.4s, v20.s[0]
 	WORD $0x4f951345 // fmla v5.4s, v26.4s, v21.s[0]
 	WORD $0x4f961349 // fmla v9.4s, v26.4s, v22.s[0]
 	WORD $0x4f97134d // fmla v13.4s, v26.4s, v23.s[0]
 	WORD $0x4f981351 // fmla v17.4s, v26.4s, v24.s[0]
-	WORD $0x3dc00d5a // ldr q26, [x10, #48]
+	WORD $0x3cc3015a // ldur q26, [x10, #48]
 	WORD $0x4f941322 // fmla v2.4s, v25.4s, v20.s[0]
 	WORD $0x4f951326 // fmla v6.4s, v25.4s, v21.s[0]
 	WORD $0x4f96132a // fmla v10.4s, v25.4s, v22.s[0]
@@ -400,13 +400,13 @@ loop13:
 	WORD $0x4fb61328 // fmla v8.4s, v25.4s, v22.s[1]
 	WORD $0x4fb7132c // fmla v12.4s, v25.4s, v23.s[1]
 	WORD $0x4fb81330 // fmla v16.4s, v25.4s, v24.s[1]
-	WORD $0x3dc00959 // ldr q25, [x10, #32]
+	WORD $0x3cc20159 // ldur q25, [x10, #32]
 	WORD $0x4fb41341 // fmla v1.4s, v26.4s, v20.s[1]
 	WORD $0x4fb51345 // fmla v5.4s, v26.4s, v21.s[1]
 	WORD $0x4fb61349 // fmla v9.4s, v26.4s, v22.s[1]
 	WORD $0x4fb7134d // fmla v13.4s, v26.4s, v23.s[1]
 	WORD $0x4fb81351 // fmla v17.4s, v26.4s, v24.s[1]
-	WORD $0x3dc00d5a // ldr q26, [x10, #48]
+	WORD $0x3cc3015a // ldur q26, [x10, #48]
 	WORD $0x4fb41322 // fmla v2.4s, v25.4s, v20.s[1]
 	WORD $0x4fb51326 // fmla v6.4s, v25.4s, v21.s[1]
 	WORD $0x4fb6132a // fmla v10.4s, v25.4s, v22.s[1]
@@ -424,13 +424,13 @@ loop13:
 	WORD $0x4f961b28 // fmla v8.4s, v25.4s, v22.s[2]
 	WORD $0x4f971b2c // fmla v12.4s, v25.4s, v23.s[2]
 	WORD $0x4f981b30 // fmla v16.4s, v25.4s, v24.s[2]
-	WORD $0x3dc00959 // ldr q25, [x10, #32]
+	WORD $0x3cc20159 // ldur q25, [x10, #32]
 	WORD $0x4f941b41 // fmla v1.4s, v26.4s, v20.s[2]
 	WORD $0x4f951b45 // fmla v5.4s, v26.4s, v21.s[2]
 	WORD $0x4f961b49 // fmla v9.4s, v26.4s, v22.s[2]
 	WORD $0x4f971b4d // fmla v13.4s, v26.4s, v23.s[2]
 	WORD $0x4f981b51 // fmla v17.4s, v26.4s, v24.s[2]
-	WORD $0x3dc00d5a // ldr q26, [x10, #48]
+	WORD $0x3cc3015a // ldur q26, [x10, #48]
 	WORD $0x4f941b22 // fmla v2.4s, v25.4s, v20.s[2]
 	WORD $0x4f951b26 // fmla v6.4s, v25.4s, v21.s[2]
 	WORD $0x4f961b2a // fmla v10.4s, v25.4s, v22.s[2]
@@ -448,13 +448,13 @@ loop13:
 	WORD $0x4fb61b28 // fmla v8.4s, v25.4s, v22.s[3]
 	WORD $0x4fb71b2c // fmla v12.4s, v25.4s, v23.s[3]
 	WORD $0x4fb81b30 // fmla v16.4s, v25.4s, v24.s[3]
-	WORD $0x3dc00959 // ldr q25, [x10, #32]
+	WORD $0x3cc20159 // ldur q25, [x10, #32]
 	WORD $0x4fb41b41 // fmla v1.4s, v26.4s, v20.s[3]
 	WORD $0x4fb51b45 // fmla v5.4s, v26.4s, v21.s[3]
 	WORD $0x4fb61b49 // fmla v9.4s, v26.4s, v22.s[3]
 	WORD $0x4fb71b4d // fmla v13.4s, v26.4s, v23.s[3]
 	WORD $0x4fb81b51 // fmla v17.4s, v26.4s, v24.s[3]
-	WORD $0x3dc00d5a // ldr q26, [x10, #48]
+	WORD $0x3cc3015a // ldur q26, [x10, #48]
 	WORD $0x4fb41b22 // fmla v2.4s, v25.4s, v20.s[3]
 	WORD $0x4fb51b26 // fmla v6.4s, v25.4s, v21.s[3]
 	WORD $0x4fb61b2a // fmla v10.4s, v25.4s, v22.s[3]
@@ -478,24 +478,24 @@ done14:
 	WORD $0xf100059f // cmp x12, #1
 	BLT done16
 loop15:
-	WORD $0xbd4000b4 // ldr s20, [x5, #0]
-	WORD $0xbd4000f5 // ldr s21, [x7, #0]
-	WORD $0xbd400116 // ldr s22, [x8, #0]
-	WORD $0xbd400137 // ldr s23, [x9, #0]
-	WORD $0xbd4000d8 // ldr s24, [x6, #0]
+	WORD $0xbc4000b4 // ldur s20, [x5, #0]
+	WORD $0xbc4000f5 // ldur s21, [x7, #0]
+	WORD $0xbc400116 // ldur s22, [x8, #0]
+	WORD $0xbc400137 // ldur s23, [x9, #0]
+	WORD $0xbc4000d8 // ldur s24, [x6, #0]
 	WORD $0xad406959 // ldp q25, q26, [x10, #0]
 	WORD $0x4f941320 // fmla v0.4s, v25.4s, v20.s[0]
 	WORD $0x4f951324 // fmla v4.4s, v25.4s, v21.s[0]
 	WORD $0x4f961328 // fmla v8.4s, v25.4s, v22.s[0]
 	WORD $0x4f97132c // fmla v12.4s, v25.4s, v23.s[0]
 	WORD $0x4f981330 // fmla v16.4s, v25.4s, v24.s[0]
-	WORD $0x3dc00959 // ldr q25, [x10, #32]
+	WORD $0x3cc20159 // ldur q25, [x10, #32]
 	WORD $0x4f941341 // fmla v1.4s, v26.4s, v20.s[0]
 	WORD $0x4f951345 // fmla v5.4s, v26.4s, v21.s[0]
 	WORD $0x4f961349 // fmla v9.4s, v26.4s, v22.s[0]
 	WORD $0x4f97134d // fmla v13.4s, v26.4s, v23.s[0]
 	WORD $0x4f981351 // fmla v17.4s, v26.4s, v24.s[0]
-	WORD $0x3dc00d5a // ldr q26, [x10, #48]
+	WORD $0x3cc3015a // ldur q26, [x10, #48]
 	WORD $0x4f941322 // fmla v2.4s, v25.4s, v20.s[0]
 	WORD $0x4f951326 // fmla v6.4s, v25.4s, v21.s[0]
 	WORD $0x4f96132a // fmla v10.4s, v25.4s, v22.s[0]
@@ -606,21 +606,21 @@ skip20:
 	WORD $0xf100117f // cmp x11, #4
 	BLT done22
 loop21:
-	WORD $0x3dc000b0 // ldr q16, [x5, #0]
-	WORD $0x3dc000f1 // ldr q17, [x7, #0]
-	WORD $0x3dc00112 // ldr q18, [x8, #0]
-	WORD $0x3dc000d3 // ldr q19, [x6, #0]
+	WORD $0x3cc000b0 // ldur q16, [x5, #0]
+	WORD $0x3cc000f1 // ldur q17, [x7, #0]
+	WORD $0x3cc00112 // ldur q18, [x8, #0]
+	WORD $0x3cc000d3 // ldur q19, [x6, #0]
 	WORD $0xad405534 // ldp q20, q21, [x9, #0]
 	WORD $0x4f901280 // fmla v0.4s, v20.4s, v16.s[0]
 	WORD $0x4f911284 // fmla v4.4s, v20.4s, v17.s[0]
 	WORD $0x4f921288 // fmla v8.4s, v20.4s, v18.s[0]
 	WORD $0x4f93128c // fmla v12.4s, v20.4s, v19.s[0]
-	WORD $0x3dc00934 // ldr q20, [x9, #32]
+	WORD $0x3cc20134 // ldur q20, [x9, #32]
 	WORD $0x4f9012a1 // fmla v1.4s, v21.4s, v16.s[0]
 	WORD $0x4f9112a5 // fmla v5.4s, v21.4s, v17.s[0]
 	WORD $0x4f9212a9 // fmla v9.4s, v21.4s, v18.s[0]
 	WORD $0x4f9312ad // fmla v13.4s, v21.4s, v19.s[0]
-	WORD $0x3dc00d35 // ldr q21, [x9, #48]
+	WORD $0x3cc30135 // ldur q21, [x9, #48]
 	WORD $0x4f901282 // fmla v2.4s, v20.4s, v16.s[0]
 	WORD $0x4f911286 // fmla v6.4s, v20.4s, v17.s[0]
 	WORD $0x4f92128a // fmla v10.4s, v20.4s, v18.s[0]
@@ -637,12 +637,12 @@ loop21:
 	WORD $0x4fb11284 // fmla v4.4s, v20.4s, v17.s[1]
 	WORD $0x4fb21288 // fmla v8.4s, v20.4s, v18.s[1]
 	WORD $0x4fb3128c // fmla v12.4s, v20.4s, v19.s[1]
-	WORD $0x3dc00934 // ldr q20, [x9, #32]
+	WORD $0x3cc20134 // ldur q20, [x9, #32]
 	WORD $0x4fb012a1 // fmla v1.4s, v21.4s, v16.s[1]
 	WORD $0x4fb112a5 // fmla v5.4s, v21.4s, v17.s[1]
 	WORD $0x4fb212a9 // fmla v9.4s, v21.4s, v18.s[1]
 	WORD $0x4fb312ad // fmla v13.4s, v21.4s, v19.s[1]
-	WORD $0x3dc00d35 // ldr q21, [x9, #48]
+	WORD $0x3cc30135 // ldur q21, [x9, #48]
 	WORD $0x4fb01282 // fmla v2.4s, v20.4s, v16.s[1]
 	WORD $0x4fb11286 // fmla v6.4s, v20.4s, v17.s[1]
 	WORD $0x4fb2128a // fmla v10.4s, v20.4s, v18.s[1]
@@ -657,12 +657,12 @@ loop21:
 	WORD $0x4f911a84 // fmla v4.4s, v20.4s, v17.s[2]
 	WORD $0x4f921a88 // fmla v8.4s, v20.4s, v18.s[2]
 	WORD $0x4f931a8c // fmla v12.4s, v20.4s, v19.s[2]
-	WORD $0x3dc00934 // ldr q20, [x9, #32]
+	WORD $0x3cc20134 // ldur q20, [x9, #32]
 	WORD $0x4f901aa1 // fmla v1.4s, v21.4s, v16.s[2]
 	WORD $0x4f911aa5 // fmla v5.4s, v21.4s, v17.s[2]
 	WORD $0x4f921aa9 // fmla v9.4s, v21.4s, v18.s[2]
 	WORD $0x4f931aad // fmla v13.4s, v21.4s, v19.s[2]
-	WORD $0x3dc00d35 // ldr q21, [x9, #48]
+	WORD $0x3cc30135 // ldur q21, [x9, #48]
 	WORD $0x4f901a82 // fmla v2.4s, v20.4s, v16.s[2]
 	WORD $0x4f911a86 // fmla v6.4s, v20.4s, v17.s[2]
 	WORD $0x4f921a8a // fmla v10.4s, v20.4s, v18.s[2]
@@ -677,12 +677,12 @@ loop21:
 	WORD $0x4fb11a84 // fmla v4.4s, v20.4s, v17.s[3]
 	WORD $0x4fb21a88 // fmla v8.4s, v20.4s, v18.s[3]
 	WORD $0x4fb31a8c // fmla v12.4s, v20.4s, v19.s[3]
-	WORD $0x3dc00934 // ldr q20, [x9, #32]
+	WORD $0x3cc20134 // ldur q20, [x9, #32]
 	WORD $0x4fb01aa1 // fmla v1.4s, v21.4s, v16.s[3]
 	WORD $0x4fb11aa5 // fmla v5.4s, v21.4s, v17.s[3]
 	WORD $0x4fb21aa9 // fmla v9.4s, v21.4s, v18.s[3]
 	WORD $0x4fb31aad // fmla v13.4s, v21.4s, v19.s[3]
-	WORD $0x3dc00d35 // ldr q21, [x9, #48]
+	WORD $0x3cc30135 // ldur q21, [x9, #48]
 	WORD $0x4fb01a82 // fmla v2.4s, v20.4s, v16.s[3]
 	WORD $0x4fb11a86 // fmla v6.4s, v20.4s, v17.s[3]
 	WORD $0x4fb21a8a // fmla v10.4s, v20.4s, v18.s[3]
@@ -703,21 +703,21 @@ done22:
 	WORD $0xf100057f // cmp x11, #1
 	BLT done24
 loop23:
-	WORD $0xbd4000b0 // ldr s16, [x5, #0]
-	WORD $0xbd4000f1 // ldr s17, [x7, #0]
-	WORD $0xbd400112 // ldr s18, [x8, #0]
-	WORD $0xbd4000d3 // ldr s19, [x6, #0]
+	WORD $0xbc4000b0 // ldur s16, [x5, #0]
+	WORD $0xbc4000f1 // ldur s17, [x7, #0]
+	WORD $0xbc400112 // ldur s18, [x8, #0]
+	WORD $0xbc4000d3 // ldur s19, [x6, #0]
 	WORD $0xad405534 // ldp q20, q21, [x9, #0]
 	WORD $0x4f901280 // fmla v0.4s, v20.4s, v16.s[0]
 	WORD $0x4f911284 // fmla v4.4s, v20.4s, v17.s[0]
 	WORD $0x4f921288 // fmla v8.4s, v20.4s, v18.s[0]
 	WORD $0x4f93128c // fmla v12.4s, v20.4s, v19.s[0]
-	WORD $0x3dc00934 // ldr q20, [x9, #32]
+	WORD $0x3cc20134 // ldur q20, [x9, #32]
 	WORD $0x4f9012a1 // fmla v1.4s, v21.4s, v16.s[0]
 	WORD $0x4f9112a5 // fmla v5.4s, v21.4s, v17.s[0]
 	WORD $0x4f9212a9 // fmla v9.4s, v21.4s, v18.s[0]
 	WORD $0x4f9312ad // fmla v13.4s, v21.4s, v19.s[0]
-	WORD $0x3dc00d35 // ldr q21, [x9, #48]
+	WORD $0x3cc30135 // ldur q21, [x9, #48]
 	WORD $0x4f901282 // fmla v2.4s, v20.4s, v16.s[0]
 	WORD $0x4f911286 // fmla v6.4s, v20.4s, v17.s[0]
 	WORD $0x4f92128a // fmla v10.4s, v20.4s, v18.s[0]
@@ -814,18 +814,18 @@ skip28:
 	WORD $0xf100115f // cmp x10, #4
 	BLT done30
 loop29:
-	WORD $0x3dc000ac // ldr q12, [x5, #0]
-	WORD $0x3dc000ed // ldr q13, [x7, #0]
-	WORD $0x3dc000ce // ldr q14, [x6, #0]
+	WORD $0x3cc000ac // ldur q12, [x5, #0]
+	WORD $0x3cc000ed // ldur q13, [x7, #0]
+	WORD $0x3cc000ce // ldur q14, [x6, #0]
 	WORD $0xad40410f // ldp q15, q16, [x8, #0]
 	WORD $0x4f8c11e0 // fmla v0.4s, v15.4s, v12.s[0]
 	WORD $0x4f8d11e4 // fmla v4.4s, v15.4s, v13.s[0]
 	WORD $0x4f8e11e8 // fmla v8.4s, v15.4s, v14.s[0]
-	WORD $0x3dc0090f // ldr q15, [x8, #32]
+	WORD $0x3cc2010f // ldur q15, [x8, #32]
 	WORD $0x4f8c1201 // fmla v1.4s, v16.4s, v12.s[0]
 	WORD $0x4f8d1205 // fmla v5.4s, v16.4s, v13.s[0]
 	WORD $0x4f8e1209 // fmla v9.4s, v16.4s, v14.s[0]
-	WORD $0x3dc00d10 // ldr q16, [x8, #48]
+	WORD $0x3cc30110 // ldur q16, [x8, #48]
 	WORD $0x4f8c11e2 // fmla v2.4s, v15.4s, v12.s[0]
 	WORD $0x4f8d11e6 // fmla v6.4s, v15.4s, v13.s[0]
 	WORD $0x4f8e11ea // fmla v10.4s, v15.4s, v14.s[0]
@@ -839,11 +839,11 @@ loop29:
 	WORD $0x4fac11e0 // fmla v0.4s, v15.4s, v12.s[1]
 	WORD $0x4fad11e4 // fmla v4.4s, v15.4s, v13.s[1]
 	WORD $0x4fae11e8 // fmla v8.4s, v15.4s, v14.s[1]
-	WORD $0x3dc0090f // ldr q15, [x8, #32]
+	WORD $0x3cc2010f // ldur q15, [x8, #32]
 	WORD $0x4fac1201 // fmla v1.4s, v16.4s, v12.s[1]
 	WORD $0x4fad1205 // fmla v5.4s, v16.4s, v13.s[1]
 	WORD $0x4fae1209 // fmla v9.4s, v16.4s, v14.s[1]
-	WORD $0x3dc00d10 // ldr q16, [x8, #48]
+	WORD $0x3cc30110 // ldur q16, [x8, #48]
 	WORD $0x4fac11e2 // fmla v2.4s, v15.4s, v12.s[1]
 	WORD $0x4fad11e6 // fmla v6.4s, v15.4s, v13.s[1]
 	WORD $0x4fae11ea // fmla v10.4s, v15.4s, v14.s[1]
@@ -855,11 +855,11 @@ loop29:
 	WORD $0x4f8c19e0 // fmla v0.4s, v15.4s, v12.s[2]
 	WORD $0x4f8d19e4 // fmla v4.4s, v15.4s, v13.s[2]
 	WORD $0x4f8e19e8 // fmla v8.4s, v15.4s, v14.s[2]
-	WORD $0x3dc0090f // ldr q15, [x8, #32]
+	WORD $0x3cc2010f // ldur q15, [x8, #32]
 	WORD $0x4f8c1a01 // fmla v1.4s, v16.4s, v12.s[2]
 	WORD $0x4f8d1a05 // fmla v5.4s, v16.4s, v13.s[2]
 	WORD $0x4f8e1a09 // fmla v9.4s, v16.4s, v14.s[2]
-	WORD $0x3dc00d10 // ldr q16, [x8, #48]
+	WORD $0x3cc30110 // ldur q16, [x8, #48]
 	WORD $0x4f8c19e2 // fmla v2.4s, v15.4s, v12.s[2]
 	WORD $0x4f8d19e6 // fmla v6.4s, v15.4s, v13.s[2]
 	WORD $0x4f8e19ea // fmla v10.4s, v15.4s, v14.s[2]
@@ -871,11 +871,11 @@ loop29:
 	WORD $0x4fac19e0 // fmla v0.4s, v15.4s, v12.s[3]
 	WORD $0x4fad19e4 // fmla v4.4s, v15.4s, v13.s[3]
 	WORD $0x4fae19e8 // fmla v8.4s, v15.4s, v14.s[3]
-	WORD $0x3dc0090f // ldr q15, [x8, #32]
+	WORD $0x3cc2010f // ldur q15, [x8, #32]
 	WORD $0x4fac1a01 // fmla v1.4s, v16.4s, v12.s[3]
 	WORD $0x4fad1a05 // fmla v5.4s, v16.4s, v13.s[3]
 	WORD $0x4fae1a09 // fmla v9.4s, v16.4s, v14.s[3]
-	WORD $0x3dc00d10 // ldr q16, [x8, #48]
+	WORD $0x3cc30110 // ldur q16, [x8, #48]
 	WORD $0x4fac19e2 // fmla v2.4s, v15.4s, v12.s[3]
 	WORD $0x4fad19e6 // fmla v6.4s, v15.4s, v13.s[3]
 	WORD $0x4fae19ea // fmla v10.4s, v15.4s, v14.s[3]
@@ -893,18 +893,18 @@ done30:
 	WORD $0xf100055f // cmp x10, #1
 	BLT done32
 loop31:
-	WORD $0xbd4000ac // ldr s12, [x5, #0]
-	WORD $0xbd4000ed // ldr s13, [x7, #0]
-	WORD $0xbd4000ce // ldr s14, [x6, #0]
+	WORD $0xbc4000ac // ldur s12, [x5, #0]
+	WORD $0xbc4000ed // ldur s13, [x7, #0]
+	WORD $0xbc4000ce // ldur s14, [x6, #0]
 	WORD $0xad40410f // ldp q15, q16, [x8, #0]
 	WORD $0x4f8c11e0 // fmla v0.4s, v15.4s, v12.s[0]
 	WORD $0x4f8d11e4 // fmla v4.4s, v15.4s, v13.s[0]
 	WORD $0x4f8e11e8 // fmla v8.4s, v15.4s, v14.s[0]
-	WORD $0x3dc0090f // ldr q15, [x8, #32]
+	WORD $0x3cc2010f // ldur q15, [x8, #32]
 	WORD $0x4f8c1201 // fmla v1.4s, v16.4s, v12.s[0]
 	WORD $0x4f8d1205 // fmla v5.4s, v16.4s, v13.s[0]
 	WORD $0x4f8e1209 // fmla v9.4s, v16.4s, v14.s[0]
-	WORD $0x3dc00d10 // ldr q16, [x8, #48]
+	WORD $0x3cc30110 // ldur q16, [x8, #48]
 	WORD $0x4f8c11e2 // fmla v2.4s, v15.4s, v12.s[0]
 	WORD $0x4f8d11e6 // fmla v6.4s, v15.4s, v13.s[0]
 	WORD $0x4f8e11ea // fmla v10.4s, v15.4s, v14.s[0]
@@ -987,15 +987,15 @@ skip36:
 	WORD $0xf100113f // cmp x9, #4
 	BLT done38
 loop37:
-	WORD $0x3dc000a8 // ldr q8, [x5, #0]
-	WORD $0x3dc000c9 // ldr q9, [x6, #0]
+	WORD $0x3cc000a8 // ldur q8, [x5, #0]
+	WORD $0x3cc000c9 // ldur q9, [x6, #0]
 	WORD $0xad402cea // ldp q10, q11, [x7, #0]
 	WORD $0x4f881140 // fmla v0.4s, v10.4s, v8.s[0]
 	WORD $0x4f891144 // fmla v4.4s, v10.4s, v9.s[0]
-	WORD $0x3dc008ea // ldr q10, [x7, #32]
+	WORD $0x3cc200ea // ldur q10, [x7, #32]
 	WORD $0x4f881161 // fmla v1.4s, v11.4s, v8.s[0]
 	WORD $0x4f891165 // fmla v5.4s, v11.4s, v9.s[0]
-	WORD $0x3dc00ceb // ldr q11, [x7, #48]
+	WORD $0x3cc300eb // ldur q11, [x7, #48]
 	WORD $0x4f881142 // fmla v2.4s, v10.4s, v8.s[0]
 	WORD $0x4f891146 // fmla v6.4s, v10.4s, v9.s[0]
 	WORD $0x4f881163 // fmla v3.4s, v11.4s, v8.s[0]
@@ -1006,10 +1006,10 @@ loop37:
 	WORD $0xad402cea // ldp q10, q11, [x7, #0]
 	WORD $0x4fa81140 // fmla v0.4s, v10.4s, v8.s[1]
 	WORD $0x4fa91144 // fmla v4.4s, v10.4s, v9.s[1]
-	WORD $0x3dc008ea // ldr q10, [x7, #32]
+	WORD $0x3cc200ea // ldur q10, [x7, #32]
 	WORD $0x4fa81161 // fmla v1.4s, v11.4s, v8.s[1]
 	WORD $0x4fa91165 // fmla v5.4s, v11.4s, v9.s[1]
-	WORD $0x3dc00ceb // ldr q11, [x7, #48]
+	WORD $0x3cc300eb // ldur q11, [x7, #48]
 	WORD $0x4fa81142 // fmla v2.4s, v10.4s, v8.s[1]
 	WORD $0x4fa91146 // fmla v6.4s, v10.4s, v9.s[1]
 	WORD $0x4fa81163 // fmla v3.4s, v11.4s, v8.s[1]
@@ -1018,10 +1018,10 @@ loop37:
 	WORD $0xad402cea // ldp q10, q11, [x7, #0]
 	WORD $0x4f881940 // fmla v0.4s, v10.4s, v8.s[2]
 	WORD $0x4f891944 // fmla v4.4s, v10.4s, v9.s[2]
-	WORD $0x3dc008ea // ldr q10, [x7, #32]
+	WORD $0x3cc200ea // ldur q10, [x7, #32]
 	WORD $0x4f881961 // fmla v1.4s, v11.4s, v8.s[2]
 	WORD $0x4f891965 // fmla v5.4s, v11.4s, v9.s[2]
-	WORD $0x3dc00ceb // ldr q11, [x7, #48]
+	WORD $0x3cc300eb // ldur q11, [x7, #48]
 	WORD $0x4f881942 // fmla v2.4s, v10.4s, v8.s[2]
 	WORD $0x4f891946 // fmla v6.4s, v10.4s, v9.s[2]
 	WORD $0x4f881963 // fmla v3.4s, v11.4s, v8.s[2]
@@ -1030,10 +1030,10 @@ loop37:
 	WORD $0xad402cea // ldp q10, q11, [x7, #0]
 	WORD $0x4fa81940 // fmla v0.4s, v10.4s, v8.s[3]
 	WORD $0x4fa91944 // fmla v4.4s, v10.4s, v9.s[3]
-	WORD $0x3dc008ea // ldr q10, [x7, #32]
+	WORD $0x3cc200ea // ldur q10, [x7, #32]
 	WORD $0x4fa81961 // fmla v1.4s, v11.4s, v8.s[3]
 	WORD $0x4fa91965 // fmla v5.4s, v11.4s, v9.s[3]
-	WORD $0x3dc00ceb // ldr q11, [x7, #48]
+	WORD $0x3cc300eb // ldur q11, [x7, #48]
 	WORD $0x4fa81942 // fmla v2.4s, v10.4s, v8.s[3]
 	WORD $0x4fa91946 // fmla v6.4s, v10.4s, v9.s[3]
 	WORD $0x4fa81963 // fmla v3.4s, v11.4s, v8.s[3]
@@ -1048,15 +1048,15 @@ done38:
 	WORD $0xf100053f // cmp x9, #1
 	BLT done40
 loop39:
-	WORD $0xbd4000a8 // ldr s8, [x5, #0]
-	WORD $0xbd4000c9 // ldr s9, [x6, #0]
+	WORD $0xbc4000a8 // ldur s8, [x5, #0]
+	WORD $0xbc4000c9 // ldur s9, [x6, #0]
 	WORD $0xad402cea // ldp q10, q11, [x7, #0]
 	WORD $0x4f881140 // fmla v0.4s, v10.4s, v8.s[0]
 	WORD $0x4f891144 // fmla v4.4s, v10.4s, v9.s[0]
-	WORD $0x3dc008ea // ldr q10, [x7, #32]
+	WORD $0x3cc200ea // ldur q10, [x7, #32]
 	WORD $0x4f881161 // fmla v1.4s, v11.4s, v8.s[0]
 	WORD $0x4f891165 // fmla v5.4s, v11.4s, v9.s[0]
-	WORD $0x3dc00ceb // ldr q11, [x7, #48]
+	WORD $0x3cc300eb // ldur q11, [x7, #48]
 	WORD $0x4f881142 // fmla v2.4s, v10.4s, v8.s[0]
 	WORD $0x4f891146 // fmla v6.4s, v10.4s, v9.s[0]
 	WORD $0x4f881163 // fmla v3.4s, v11.4s, v8.s[0]
@@ -1125,12 +1125,12 @@ skip44:
 	WORD $0xf100111f // cmp x8, #4
 	BLT done46
 loop45:
-	WORD $0x3dc000a4 // ldr q4, [x5, #0]
+	WORD $0x3cc000a4 // ldur q4, [x5, #0]
 	WORD $0xad4018c5 // ldp q5, q6, [x6, #0]
 	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
-	WORD $0x3dc008c5 // ldr q5, [x6, #32]
+	WORD $0x3cc200c5 // ldur q5, [x6, #32]
 	WORD $0x4f8410c1 // fmla v1.4s, v6.4s, v4.s[0]
-	WORD $0x3dc00cc6 // ldr q6, [x6, #48]
+	WORD $0x3cc300c6 // ldur q6, [x6, #48]
 	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
 	WORD $0x4f8410c3 // fmla v3.4s, v6.4s, v4.s[0]
 	WORD $0x8b0700c6 // add x6, x6, x7, lsl #0
@@ -1138,25 +1138,25 @@ loop45:
 	WORD $0x8b040063 // add x3, x3, x4, lsl #0
 	WORD $0xad4018c5 // ldp q5, q6, [x6, #0]
 	WORD $0x4fa410a0 // fmla v0.4s, v5.4s, v4.s[1]
-	WORD $0x3dc008c5 // ldr q5, [x6, #32]
+	WORD $0x3cc200c5 // ldur q5, [x6, #32]
 	WORD $0x4fa410c1 // fmla v1.4s, v6.4s, v4.s[1]
-	WORD $0x3dc00cc6 // ldr q6, [x6, #48]
+	WORD $0x3cc300c6 // ldur q6, [x6, #48]
 	WORD $0x4fa410a2 // fmla v2.4s, v5.4s, v4.s[1]
 	WORD $0x4fa410c3 // fmla v3.4s, v6.4s, v4.s[1]
 	WORD $0x8b0700c6 // add x6, x6, x7, lsl #0
 	WORD $0xad4018c5 // ldp q5, q6, [x6, #0]
 	WORD $0x4f8418a0 // fmla v0.4s, v5.4s, v4.s[2]
-	WORD $0x3dc008c5 // ldr q5, [x6, #32]
+	WORD $0x3cc200c5 // ldur q5, [x6, #32]
 	WORD $0x4f8418c1 // fmla v1.4s, v6.4s, v4.s[2]
-	WORD $0x3dc00cc6 // ldr q6, [x6, #48]
+	WORD $0x3cc300c6 // ldur q6, [x6, #48]
 	WORD $0x4f8418a2 // fmla v2.4s, v5.4s, v4.s[2]
 	WORD $0x4f8418c3 // fmla v3.4s, v6.4s, v4.s[2]
 	WORD $0x8b0700c6 // add x6, x6, x7, lsl #0
 	WORD $0xad4018c5 // ldp q5, q6, [x6, #0]
 	WORD $0x4fa418a0 // fmla v0.4s, v5.4s, v4.s[3]
-	WORD $0x3dc008c5 // ldr q5, [x6, #32]
+	WORD $0x3cc200c5 // ldur q5, [x6, #32]
 	WORD $0x4fa418c1 // fmla v1.4s, v6.4s, v4.s[3]
-	WORD $0x3dc00cc6 // ldr q6, [x6, #48]
+	WORD $0x3cc300c6 // ldur q6, [x6, #48]
 	WORD $0x4fa418a2 // fmla v2.4s, v5.4s, v4.s[3]
 	WORD $0x4fa418c3 // fmla v3.4s, v6.4s, v4.s[3]
 	WORD $0x8b0700c6 // add x6, x6, x7, lsl #0
@@ -1168,12 +1168,12 @@ done46:
 	WORD $0xf100051f // cmp x8, #1
 	BLT done48
 loop47:
-	WORD $0xbd4000a4 // ldr s4, [x5, #0]
+	WORD $0xbc4000a4 // ldur s4, [x5, #0]
 	WORD $0xad4018c5 // ldp q5, q6, [x6, #0]
 	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
-	WORD $0x3dc008c5 // ldr q5, [x6, #32]
+	WORD $0x3cc200c5 // ldur q5, [x6, #32]
 	WORD $0x4f8410c1 // fmla v1.4s, v6.4s, v4.s[0]
-	WORD $0x3dc00cc6 // ldr q6, [x6, #48]
+	WORD $0x3cc300c6 // ldur q6, [x6, #48]
 	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
 	WORD $0x4f8410c3 // fmla v3.4s, v6.4s, v4.s[0]
 	WORD $0x8b0700c6 // add x6, x6, x7, lsl #0
@@ -1221,10 +1221,10 @@ TEXT ·transposeF32NEON(SB), NOSPLIT, $0-64
 	WORD $0xf100129f // cmp x20, #4
 	BLT done2
 loop1:
-	WORD $0x3dc00020 // ldr q0, [x1, #0]
-	WORD $0x3dc00061 // ldr q1, [x3, #0]
-	WORD $0x3dc00082 // ldr q2, [x4, #0]
-	WORD $0x3dc000a3 // ldr q3, [x5, #0]
+	WORD $0x3cc00020 // ldur q0, [x1, #0]
+	WORD $0x3cc00061 // ldur q1, [x3, #0]
+	WORD $0x3cc00082 // ldur q2, [x4, #0]
+	WORD $0x3cc000a3 // ldur q3, [x5, #0]
 	WORD $0x4e823804 // zip1 v4.4s, v0.4s, v2.4s
 	WORD $0x4e827800 // zip2 v0.4s, v0.4s, v2.4s
 	WORD $0x4e833822 // zip1 v2.4s, v1.4s, v3.4s
@@ -1233,14 +1233,14 @@ loop1:
 	WORD $0x4e827884 // zip2 v4.4s, v4.4s, v2.4s
 	WORD $0x4e813802 // zip1 v2.4s, v0.4s, v1.4s
 	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
-	WORD $0x3d800003 // str q3, [x0, #0]
-	WORD $0x3d801004 // str q4, [x0, #64]
-	WORD $0x3d802002 // str q2, [x0, #128]
-	WORD $0x3d803000 // str q0, [x0, #192]
-	WORD $0x3dc000c0 // ldr q0, [x6, #0]
-	WORD $0x3dc000e1 // ldr q1, [x7, #0]
-	WORD $0x3dc00102 // ldr q2, [x8, #0]
-	WORD $0x3dc00123 // ldr q3, [x9, #0]
+	WORD $0x3c800003 // stur q3, [x0, #0]
+	WORD $0x3c840004 // stur q4, [x0, #64]
+	WORD $0x3c880002 // stur q2, [x0, #128]
+	WORD $0x3c8c0000 // stur q0, [x0, #192]
+	WORD $0x3cc000c0 // ldur q0, [x6, #0]
+	WORD $0x3cc000e1 // ldur q1, [x7, #0]
+	WORD $0x3cc00102 // ldur q2, [x8, #0]
+	WORD $0x3cc00123 // ldur q3, [x9, #0]
 	WORD $0x4e823804 // zip1 v4.4s, v0.4s, v2.4s
 	WORD $0x4e827800 // zip2 v0.4s, v0.4s, v2.4s
 	WORD $0x4e833822 // zip1 v2.4s, v1.4s, v3.4s
@@ -1249,14 +1249,14 @@ loop1:
 	WORD $0x4e827884 // zip2 v4.4s, v4.4s, v2.4s
 	WORD $0x4e813802 // zip1 v2.4s, v0.4s, v1.4s
 	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
-	WORD $0x3d800403 // str q3, [x0, #16]
-	WORD $0x3d801404 // str q4, [x0, #80]
-	WORD $0x3d802402 // str q2, [x0, #144]
-	WORD $0x3d803400 // str q0, [x0, #208]
-	WORD $0x3dc00140 // ldr q0, [x10, #0]
-	WORD $0x3dc00161 // ldr q1, [x11, #0]
-	WORD $0x3dc00182 // ldr q2, [x12, #0]
-	WORD $0x3dc001a3 // ldr q3, [x13, #0]
+	WORD $0x3c810003 // stur q3, [x0, #16]
+	WORD $0x3c850004 // stur q4, [x0, #80]
+	WORD $0x3c890002 // stur q2, [x0, #144]
+	WORD $0x3c8d0000 // stur q0, [x0, #208]
+	WORD $0x3cc00140 // ldur q0, [x10, #0]
+	WORD $0x3cc00161 // ldur q1, [x11, #0]
+	WORD $0x3cc00182 // ldur q2, [x12, #0]
+	WORD $0x3cc001a3 // ldur q3, [x13, #0]
 	WORD $0x4e823804 // zip1 v4.4s, v0.4s, v2.4s
 	WORD $0x4e827800 // zip2 v0.4s, v0.4s, v2.4s
 	WORD $0x4e833822 // zip1 v2.4s, v1.4s, v3.4s
@@ -1265,14 +1265,14 @@ loop1:
 	WORD $0x4e827884 // zip2 v4.4s, v4.4s, v2.4s
 	WORD $0x4e813802 // zip1 v2.4s, v0.4s, v1.4s
 	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
-	WORD $0x3d800803 // str q3, [x0, #32]
-	WORD $0x3d801804 // str q4, [x0, #96]
-	WORD $0x3d802802 // str q2, [x0, #160]
-	WORD $0x3d803800 // str q0, [x0, #224]
-	WORD $0x3dc001c0 // ldr q0, [x14, #0]
-	WORD $0x3dc001e1 // ldr q1, [x15, #0]
-	WORD $0x3dc00262 // ldr q2, [x19, #0]
-	WORD $0x3dc00043 // ldr q3, [x2, #0]
+	WORD $0x3c820003 // stur q3, [x0, #32]
+	WORD $0x3c860004 // stur q4, [x0, #96]
+	WORD $0x3c8a0002 // stur q2, [x0, #160]
+	WORD $0x3c8e0000 // stur q0, [x0, #224]
+	WORD $0x3cc001c0 // ldur q0, [x14, #0]
+	WORD $0x3cc001e1 // ldur q1, [x15, #0]
+	WORD $0x3cc00262 // ldur q2, [x19, #0]
+	WORD $0x3cc00043 // ldur q3, [x2, #0]
 	WORD $0x4e823804 // zip1 v4.4s, v0.4s, v2.4s
 	WORD $0x4e827800 // zip2 v0.4s, v0.4s, v2.4s
 	WORD $0x4e833822 // zip1 v2.4s, v1.4s, v3.4s
@@ -1281,10 +1281,10 @@ loop1:
 	WORD $0x4e827884 // zip2 v4.4s, v4.4s, v2.4s
 	WORD $0x4e813802 // zip1 v2.4s, v0.4s, v1.4s
 	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
-	WORD $0x3d800c03 // str q3, [x0, #48]
-	WORD $0x3d801c04 // str q4, [x0, #112]
-	WORD $0x3d802c02 // str q2, [x0, #176]
-	WORD $0x3d803c00 // str q0, [x0, #240]
+	WORD $0x3c830003 // stur q3, [x0, #48]
+	WORD $0x3c870004 // stur q4, [x0, #112]
+	WORD $0x3c8b0002 // stur q2, [x0, #176]
+	WORD $0x3c8f0000 // stur q0, [x0, #240]
 	WORD $0x91004021 // add x1, x1, #16
 	WORD $0x91004063 // add x3, x3, #16
 	WORD $0x91004084 // add x4, x4, #16
@@ -1331,14 +1331,14 @@ TEXT ·transposeF16NEON(SB), NOSPLIT, $0-64
 	WORD $0xf100229f // cmp x20, #8
 	BLT done2
 loop1:
-	WORD $0x3dc00020 // ldr q0, [x1, #0]
-	WORD $0x3dc00061 // ldr q1, [x3, #0]
-	WORD $0x3dc00082 // ldr q2, [x4, #0]
-	WORD $0x3dc000a3 // ldr q3, [x5, #0]
-	WORD $0x3dc000c4 // ldr q4, [x6, #0]
-	WORD $0x3dc000e5 // ldr q5, [x7, #0]
-	WORD $0x3dc00106 // ldr q6, [x8, #0]
-	WORD $0x3dc00127 // ldr q7, [x9, #0]
+	WORD $0x3cc00020 // ldur q0, [x1, #0]
+	WORD $0x3cc00061 // ldur q1, [x3, #0]
+	WORD $0x3cc00082 // ldur q2, [x4, #0]
+	WORD $0x3cc000a3 // ldur q3, [x5, #0]
+	WORD $0x3cc000c4 // ldur q4, [x6, #0]
+	WORD $0x3cc000e5 // ldur q5, [x7, #0]
+	WORD $0x3cc00106 // ldur q6, [x8, #0]
+	WORD $0x3cc00127 // ldur q7, [x9, #0]
 	WORD $0x4e443808 // zip1 v8.8h, v0.8h, v4.8h
 	WORD $0x4e447800 // zip2 v0.8h, v0.8h, v4.8h
 	WORD $0x4e453824 // zip1 v4.8h, v1.8h, v5.8h
@@ -1387,14 +1387,14 @@ loop1:
 	WORD $0x0e217801 // fcvtl v1.4s, v0.4h
 	WORD $0x4e217800 // fcvtl2 v0.4s, v0.8h
 	WORD $0xad0e0001 // stp q1, q0, [x0, #448]
-	WORD $0x3dc00140 // ldr q0, [x10, #0]
-	WORD $0x3dc00161 // ldr q1, [x11, #0]
-	WORD $0x3dc00182 // ldr q2, [x12, #0]
-	WORD $0x3dc001a3 // ldr q3, [x13, #0]
-	WORD $0x3dc001c4 // ldr q4, [x14, #0]
-	WORD $0x3dc001e5 // ldr q5, [x15, #0]
-	WORD $0x3dc00266 // ldr q6, [x19, #0]
-	WORD $0x3dc00047 // ldr q7, [x2, #0]
+	WORD $0x3cc00140 // ldur q0, [x10, #0]
+	WORD $0x3cc00161 // ldur q1, [x11, #0]
+	WORD $0x3cc00182 // ldur q2, [x12, #0]
+	WORD $0x3cc001a3 // ldur q3, [x13, #0]
+	WORD $0x3cc001c4 // ldur q4, [x14, #0]
+	WORD $0x3cc001e5 // ldur q5, [x15, #0]
+	WORD $0x3cc00266 // ldur q6, [x19, #0]
+	WORD $0x3cc00047 // ldur q7, [x2, #0]
 	WORD $0x4e443808 // zip1 v8.8h, v0.8h, v4.8h
 	WORD $0x4e447800 // zip2 v0.8h, v0.8h, v4.8h
 	WORD $0x4e453824 // zip1 v4.8h, v1.8h, v5.8h
@@ -1489,14 +1489,14 @@ TEXT ·transposeBF16NEON(SB), NOSPLIT, $0-64
 	WORD $0xf100229f // cmp x20, #8
 	BLT done2
 loop1:
-	WORD $0x3dc00020 // ldr q0, [x1, #0]
-	WORD $0x3dc00061 // ldr q1, [x3, #0]
-	WORD $0x3dc00082 // ldr q2, [x4, #0]
-	WORD $0x3dc000a3 // ldr q3, [x5, #0]
-	WORD $0x3dc000c4 // ldr q4, [x6, #0]
-	WORD $0x3dc000e5 // ldr q5, [x7, #0]
-	WORD $0x3dc00106 // ldr q6, [x8, #0]
-	WORD $0x3dc00127 // ldr q7, [x9, #0]
+	WORD $0x3cc00020 // ldur q0, [x1, #0]
+	WORD $0x3cc00061 // ldur q1, [x3, #0]
+	WORD $0x3cc00082 // ldur q2, [x4, #0]
+	WORD $0x3cc000a3 // ldur q3, [x5, #0]
+	WORD $0x3cc000c4 // ldur q4, [x6, #0]
+	WORD $0x3cc000e5 // ldur q5, [x7, #0]
+	WORD $0x3cc00106 // ldur q6, [x8, #0]
+	WORD $0x3cc00127 // ldur q7, [x9, #0]
 	WORD $0x4e443808 // zip1 v8.8h, v0.8h, v4.8h
 	WORD $0x4e447800 // zip2 v0.8h, v0.8h, v4.8h
 	WORD $0x4e453824 // zip1 v4.8h, v1.8h, v5.8h
@@ -1545,14 +1545,14 @@ loop1:
 	WORD $0x2e613801 // shll v1.4s, v0.4h, #16
 	WORD $0x6e613800 // shll2 v0.4s, v0.8h, #16
 	WORD $0xad0e0001 // stp q1, q0, [x0, #448]
-	WORD $0x3dc00140 // ldr q0, [x10, #0]
-	WORD $0x3dc00161 // ldr q1, [x11, #0]
-	WORD $0x3dc00182 // ldr q2, [x12, #0]
-	WORD $0x3dc001a3 // ldr q3, [x13, #0]
-	WORD $0x3dc001c4 // ldr q4, [x14, #0]
-	WORD $0x3dc001e5 // ldr q5, [x15, #0]
-	WORD $0x3dc00266 // ldr q6, [x19, #0]
-	WORD $0x3dc00047 // ldr q7, [x2, #0]
+	WORD $0x3cc00140 // ldur q0, [x10, #0]
+	WORD $0x3cc00161 // ldur q1, [x11, #0]
+	WORD $0x3cc00182 // ldur q2, [x12, #0]
+	WORD $0x3cc001a3 // ldur q3, [x13, #0]
+	WORD $0x3cc001c4 // ldur q4, [x14, #0]
+	WORD $0x3cc001e5 // ldur q5, [x15, #0]
+	WORD $0x3cc00266 // ldur q6, [x19, #0]
+	WORD $0x3cc00047 // ldur q7, [x2, #0]
 	WORD $0x4e443808 // zip1 v8.8h, v0.8h, v4.8h
 	WORD $0x4e447800 // zip2 v0.8h, v0.8h, v4.8h
 	WORD $0x4e453824 // zip1 v4.8h, v1.8h, v5.8h
@@ -1792,7 +1792,7 @@ done6:
 	FMOVS share+148(FP), F2
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	WORD $0x3dc00222 // ldr q2, [x17, #0]
+	WORD $0x3cc00222 // ldur q2, [x17, #0]
 	FMOVS epsilon+144(FP), F3
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
@@ -1898,14 +1898,14 @@ done6:
 	WORD $0x6f00e404 // movi v4.2d, #0
 	FMOVS scale+48(FP), F5
 	WORD $0x4e0404a5 // dup v5.4s, v5.s[0]
-	WORD $0x3dc00626 // ldr q6, [x17, #16]
+	WORD $0x3cc10226 // ldur q6, [x17, #16]
 	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
 	WORD $0x91000002 // add x2, x0, #0
 	MOVD x_Cols+32(FP), R3
 	WORD $0xf100407f // cmp x3, #16
 	BLT done8
 loop7:
-	WORD $0x3dc00a26 // ldr q6, [x17, #32]
+	WORD $0x3cc20226 // ldur q6, [x17, #32]
 	WORD $0xad402047 // ldp q7, q8, [x2, #0]
 	WORD $0xad412849 // ldp q9, q10, [x2, #32]
 	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
@@ -1920,12 +1920,12 @@ loop7:
 	WORD $0x4e28f4c8 // fmax v8.4s, v6.4s, v8.4s
 	WORD $0x4e29f4c9 // fmax v9.4s, v6.4s, v9.4s
 	WORD $0x4e2af4c6 // fmax v6.4s, v6.4s, v10.4s
-	WORD $0x3dc00e2a // ldr q10, [x17, #48]
+	WORD $0x3cc3022a // ldur q10, [x17, #48]
 	WORD $0x4e2ad4eb // fadd v11.4s, v7.4s, v10.4s
 	WORD $0x4e2ad50c // fadd v12.4s, v8.4s, v10.4s
 	WORD $0x4e2ad52d // fadd v13.4s, v9.4s, v10.4s
 	WORD $0x4e2ad4ca // fadd v10.4s, v6.4s, v10.4s
-	WORD $0x3dc00e2e // ldr q14, [x17, #48]
+	WORD $0x3cc3022e // ldur q14, [x17, #48]
 	WORD $0x4eaed56f // fsub v15.4s, v11.4s, v14.4s
 	WORD $0x4eaed590 // fsub v16.4s, v12.4s, v14.4s
 	WORD $0x4eaed5b1 // fsub v17.4s, v13.4s, v14.4s
@@ -1934,45 +1934,45 @@ loop7:
 	WORD $0x4eb0d508 // fsub v8.4s, v8.4s, v16.4s
 	WORD $0x4eb1d529 // fsub v9.4s, v9.4s, v17.4s
 	WORD $0x4eaed4c6 // fsub v6.4s, v6.4s, v14.4s
-	WORD $0x3dc0122e // ldr q14, [x17, #64]
-	WORD $0x3dc0162f // ldr q15, [x17, #80]
-	WORD $0x3dc01630 // ldr q16, [x17, #80]
+	WORD $0x3cc4022e // ldur q14, [x17, #64]
+	WORD $0x3cc5022f // ldur q15, [x17, #80]
+	WORD $0x3cc50230 // ldur q16, [x17, #80]
 	WORD $0x4e27cdd0 // fmla v16.4s, v14.4s, v7.4s
-	WORD $0x3dc01631 // ldr q17, [x17, #80]
+	WORD $0x3cc50231 // ldur q17, [x17, #80]
 	WORD $0x4e28cdd1 // fmla v17.4s, v14.4s, v8.4s
-	WORD $0x3dc01632 // ldr q18, [x17, #80]
+	WORD $0x3cc50232 // ldur q18, [x17, #80]
 	WORD $0x4e29cdd2 // fmla v18.4s, v14.4s, v9.4s
 	WORD $0x4e26cdcf // fmla v15.4s, v14.4s, v6.4s
-	WORD $0x3dc01a2e // ldr q14, [x17, #96]
-	WORD $0x3dc01a33 // ldr q19, [x17, #96]
+	WORD $0x3cc6022e // ldur q14, [x17, #96]
+	WORD $0x3cc60233 // ldur q19, [x17, #96]
 	WORD $0x4e27ce13 // fmla v19.4s, v16.4s, v7.4s
-	WORD $0x3dc01a30 // ldr q16, [x17, #96]
+	WORD $0x3cc60230 // ldur q16, [x17, #96]
 	WORD $0x4e28ce30 // fmla v16.4s, v17.4s, v8.4s
-	WORD $0x3dc01a31 // ldr q17, [x17, #96]
+	WORD $0x3cc60231 // ldur q17, [x17, #96]
 	WORD $0x4e29ce51 // fmla v17.4s, v18.4s, v9.4s
 	WORD $0x4e26cdee // fmla v14.4s, v15.4s, v6.4s
-	WORD $0x3dc01e2f // ldr q15, [x17, #112]
-	WORD $0x3dc01e32 // ldr q18, [x17, #112]
+	WORD $0x3cc7022f // ldur q15, [x17, #112]
+	WORD $0x3cc70232 // ldur q18, [x17, #112]
 	WORD $0x4e27ce72 // fmla v18.4s, v19.4s, v7.4s
-	WORD $0x3dc01e33 // ldr q19, [x17, #112]
+	WORD $0x3cc70233 // ldur q19, [x17, #112]
 	WORD $0x4e28ce13 // fmla v19.4s, v16.4s, v8.4s
-	WORD $0x3dc01e30 // ldr q16, [x17, #112]
+	WORD $0x3cc70230 // ldur q16, [x17, #112]
 	WORD $0x4e29ce30 // fmla v16.4s, v17.4s, v9.4s
 	WORD $0x4e26cdcf // fmla v15.4s, v14.4s, v6.4s
-	WORD $0x3dc0222e // ldr q14, [x17, #128]
-	WORD $0x3dc02231 // ldr q17, [x17, #128]
+	WORD $0x3cc8022e // ldur q14, [x17, #128]
+	WORD $0x3cc80231 // ldur q17, [x17, #128]
 	WORD $0x4e27ce51 // fmla v17.4s, v18.4s, v7.4s
-	WORD $0x3dc02232 // ldr q18, [x17, #128]
+	WORD $0x3cc80232 // ldur q18, [x17, #128]
 	WORD $0x4e28ce72 // fmla v18.4s, v19.4s, v8.4s
-	WORD $0x3dc02233 // ldr q19, [x17, #128]
+	WORD $0x3cc80233 // ldur q19, [x17, #128]
 	WORD $0x4e29ce13 // fmla v19.4s, v16.4s, v9.4s
 	WORD $0x4e26cdee // fmla v14.4s, v15.4s, v6.4s
-	WORD $0x3dc0022f // ldr q15, [x17, #0]
-	WORD $0x3dc00230 // ldr q16, [x17, #0]
+	WORD $0x3cc0022f // ldur q15, [x17, #0]
+	WORD $0x3cc00230 // ldur q16, [x17, #0]
 	WORD $0x4e27ce30 // fmla v16.4s, v17.4s, v7.4s
-	WORD $0x3dc00227 // ldr q7, [x17, #0]
+	WORD $0x3cc00227 // ldur q7, [x17, #0]
 	WORD $0x4e28ce47 // fmla v7.4s, v18.4s, v8.4s
-	WORD $0x3dc00228 // ldr q8, [x17, #0]
+	WORD $0x3cc00228 // ldur q8, [x17, #0]
 	WORD $0x4e29ce68 // fmla v8.4s, v19.4s, v9.4s
 	WORD $0x4e26cdcf // fmla v15.4s, v14.4s, v6.4s
 	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
@@ -1983,7 +1983,7 @@ loop7:
 	WORD $0x4eac84e7 // add v7.4s, v7.4s, v12.4s
 	WORD $0x4ead8508 // add v8.4s, v8.4s, v13.4s
 	WORD $0x4eaa85ef // add v15.4s, v15.4s, v10.4s
-	WORD $0x3dc02626 // ldr q6, [x17, #144]
+	WORD $0x3cc90226 // ldur q6, [x17, #144]
 	WORD $0x4ea6d610 // fsub v16.4s, v16.4s, v6.4s
 	WORD $0x4ea6d4e7 // fsub v7.4s, v7.4s, v6.4s
 	WORD $0x4ea6d508 // fsub v8.4s, v8.4s, v6.4s
@@ -2002,7 +2002,7 @@ done8:
 	WORD $0xf100407f // cmp x3, #16
 	BLT done10
 loop9:
-	WORD $0x3dc00a26 // ldr q6, [x17, #32]
+	WORD $0x3cc20226 // ldur q6, [x17, #32]
 	WORD $0xad402047 // ldp q7, q8, [x2, #0]
 	WORD $0xad412849 // ldp q9, q10, [x2, #32]
 	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
@@ -2017,12 +2017,12 @@ loop9:
 	WORD $0x4e28f4c8 // fmax v8.4s, v6.4s, v8.4s
 	WORD $0x4e29f4c9 // fmax v9.4s, v6.4s, v9.4s
 	WORD $0x4e2af4c6 // fmax v6.4s, v6.4s, v10.4s
-	WORD $0x3dc00e2a // ldr q10, [x17, #48]
+	WORD $0x3cc3022a // ldur q10, [x17, #48]
 	WORD $0x4e2ad4eb // fadd v11.4s, v7.4s, v10.4s
 	WORD $0x4e2ad50c // fadd v12.4s, v8.4s, v10.4s
 	WORD $0x4e2ad52d // fadd v13.4s, v9.4s, v10.4s
 	WORD $0x4e2ad4ca // fadd v10.4s, v6.4s, v10.4s
-	WORD $0x3dc00e2e // ldr q14, [x17, #48]
+	WORD $0x3cc3022e // ldur q14, [x17, #48]
 	WORD $0x4eaed56f // fsub v15.4s, v11.4s, v14.4s
 	WORD $0x4eaed590 // fsub v16.4s, v12.4s, v14.4s
 	WORD $0x4eaed5b1 // fsub v17.4s, v13.4s, v14.4s
@@ -2031,45 +2031,45 @@ loop9:
 	WORD $0x4eb0d508 // fsub v8.4s, v8.4s, v16.4s
 	WORD $0x4eb1d529 // fsub v9.4s, v9.4s, v17.4s
 	WORD $0x4eaed4c6 // fsub v6.4s, v6.4s, v14.4s
-	WORD $0x3dc0122e // ldr q14, [x17, #64]
-	WORD $0x3dc0162f // ldr q15, [x17, #80]
-	WORD $0x3dc01630 // ldr q16, [x17, #80]
+	WORD $0x3cc4022e // ldur q14, [x17, #64]
+	WORD $0x3cc5022f // ldur q15, [x17, #80]
+	WORD $0x3cc50230 // ldur q16, [x17, #80]
 	WORD $0x4e27cdd0 // fmla v16.4s, v14.4s, v7.4s
-	WORD $0x3dc01631 // ldr q17, [x17, #80]
+	WORD $0x3cc50231 // ldur q17, [x17, #80]
 	WORD $0x4e28cdd1 // fmla v17.4s, v14.4s, v8.4s
-	WORD $0x3dc01632 // ldr q18, [x17, #80]
+	WORD $0x3cc50232 // ldur q18, [x17, #80]
 	WORD $0x4e29cdd2 // fmla v18.4s, v14.4s, v9.4s
 	WORD $0x4e26cdcf // fmla v15.4s, v14.4s, v6.4s
-	WORD $0x3dc01a2e // ldr q14, [x17, #96]
-	WORD $0x3dc01a33 // ldr q19, [x17, #96]
+	WORD $0x3cc6022e // ldur q14, [x17, #96]
+	WORD $0x3cc60233 // ldur q19, [x17, #96]
 	WORD $0x4e27ce13 // fmla v19.4s, v16.4s, v7.4s
-	WORD $0x3dc01a30 // ldr q16, [x17, #96]
+	WORD $0x3cc60230 // ldur q16, [x17, #96]
 	WORD $0x4e28ce30 // fmla v16.4s, v17.4s, v8.4s
-	WORD $0x3dc01a31 // ldr q17, [x17, #96]
+	WORD $0x3cc60231 // ldur q17, [x17, #96]
 	WORD $0x4e29ce51 // fmla v17.4s, v18.4s, v9.4s
 	WORD $0x4e26cdee // fmla v14.4s, v15.4s, v6.4s
-	WORD $0x3dc01e2f // ldr q15, [x17, #112]
-	WORD $0x3dc01e32 // ldr q18, [x17, #112]
+	WORD $0x3cc7022f // ldur q15, [x17, #112]
+	WORD $0x3cc70232 // ldur q18, [x17, #112]
 	WORD $0x4e27ce72 // fmla v18.4s, v19.4s, v7.4s
-	WORD $0x3dc01e33 // ldr q19, [x17, #112]
+	WORD $0x3cc70233 // ldur q19, [x17, #112]
 	WORD $0x4e28ce13 // fmla v19.4s, v16.4s, v8.4s
-	WORD $0x3dc01e30 // ldr q16, [x17, #112]
+	WORD $0x3cc70230 // ldur q16, [x17, #112]
 	WORD $0x4e29ce30 // fmla v16.4s, v17.4s, v9.4s
 	WORD $0x4e26cdcf // fmla v15.4s, v14.4s, v6.4s
-	WORD $0x3dc0222e // ldr q14, [x17, #128]
-	WORD $0x3dc02231 // ldr q17, [x17, #128]
+	WORD $0x3cc8022e // ldur q14, [x17, #128]
+	WORD $0x3cc80231 // ldur q17, [x17, #128]
 	WORD $0x4e27ce51 // fmla v17.4s, v18.4s, v7.4s
-	WORD $0x3dc02232 // ldr q18, [x17, #128]
+	WORD $0x3cc80232 // ldur q18, [x17, #128]
 	WORD $0x4e28ce72 // fmla v18.4s, v19.4s, v8.4s
-	WORD $0x3dc02233 // ldr q19, [x17, #128]
+	WORD $0x3cc80233 // ldur q19, [x17, #128]
 	WORD $0x4e29ce13 // fmla v19.4s, v16.4s, v9.4s
 	WORD $0x4e26cdee // fmla v14.4s, v15.4s, v6.4s
-	WORD $0x3dc0022f // ldr q15, [x17, #0]
-	WORD $0x3dc00230 // ldr q16, [x17, #0]
+	WORD $0x3cc0022f // ldur q15, [x17, #0]
+	WORD $0x3cc00230 // ldur q16, [x17, #0]
 	WORD $0x4e27ce30 // fmla v16.4s, v17.4s, v7.4s
-	WORD $0x3dc00227 // ldr q7, [x17, #0]
+	WORD $0x3cc00227 // ldur q7, [x17, #0]
 	WORD $0x4e28ce47 // fmla v7.4s, v18.4s, v8.4s
-	WORD $0x3dc00228 // ldr q8, [x17, #0]
+	WORD $0x3cc00228 // ldur q8, [x17, #0]
 	WORD $0x4e29ce68 // fmla v8.4s, v19.4s, v9.4s
 	WORD $0x4e26cdcf // fmla v15.4s, v14.4s, v6.4s
 	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
@@ -2080,7 +2080,7 @@ loop9:
 	WORD $0x4eac84e7 // add v7.4s, v7.4s, v12.4s
 	WORD $0x4ead8508 // add v8.4s, v8.4s, v13.4s
 	WORD $0x4eaa85ef // add v15.4s, v15.4s, v10.4s
-	WORD $0x3dc02626 // ldr q6, [x17, #144]
+	WORD $0x3cc90226 // ldur q6, [x17, #144]
 	WORD $0x4ea6d610 // fsub v16.4s, v16.4s, v6.4s
 	WORD $0x4ea6d4e7 // fsub v7.4s, v7.4s, v6.4s
 	WORD $0x4ea6d508 // fsub v8.4s, v8.4s, v6.4s
@@ -2096,7 +2096,7 @@ loop9:
 	WORD $0xf100407f // cmp x3, #16
 	BGE loop9
 done10:
-	WORD $0x3dc00220 // ldr q0, [x17, #0]
+	WORD $0x3cc00220 // ldur q0, [x17, #0]
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
@@ -2293,39 +2293,39 @@ loop1:
 loop3:
 	WORD $0xad4004a0 // ldp q0, q1, [x5, #0]
 	WORD $0xad410ca2 // ldp q2, q3, [x5, #32]
-	WORD $0x3dc02a24 // ldr q4, [x17, #160]
+	WORD $0x3cca0224 // ldur q4, [x17, #160]
 	WORD $0x4e241c05 // and v5.16b, v0.16b, v4.16b
 	WORD $0x4e241c26 // and v6.16b, v1.16b, v4.16b
 	WORD $0x4e241c47 // and v7.16b, v2.16b, v4.16b
 	WORD $0x4e241c64 // and v4.16b, v3.16b, v4.16b
-	WORD $0x3dc02e28 // ldr q8, [x17, #176]
+	WORD $0x3ccb0228 // ldur q8, [x17, #176]
 	WORD $0x4ea8f4a5 // fmin v5.4s, v5.4s, v8.4s
 	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
 	WORD $0x4ea8f4e7 // fmin v7.4s, v7.4s, v8.4s
 	WORD $0x4ea8f484 // fmin v4.4s, v4.4s, v8.4s
-	WORD $0x3dc03228 // ldr q8, [x17, #192]
-	WORD $0x3dc03629 // ldr q9, [x17, #208]
-	WORD $0x3dc0362a // ldr q10, [x17, #208]
+	WORD $0x3ccc0228 // ldur q8, [x17, #192]
+	WORD $0x3ccd0229 // ldur q9, [x17, #208]
+	WORD $0x3ccd022a // ldur q10, [x17, #208]
 	WORD $0x4e25cd0a // fmla v10.4s, v8.4s, v5.4s
-	WORD $0x3dc0362b // ldr q11, [x17, #208]
+	WORD $0x3ccd022b // ldur q11, [x17, #208]
 	WORD $0x4e26cd0b // fmla v11.4s, v8.4s, v6.4s
-	WORD $0x3dc0362c // ldr q12, [x17, #208]
+	WORD $0x3ccd022c // ldur q12, [x17, #208]
 	WORD $0x4e27cd0c // fmla v12.4s, v8.4s, v7.4s
 	WORD $0x4e24cd09 // fmla v9.4s, v8.4s, v4.4s
-	WORD $0x3dc03a28 // ldr q8, [x17, #224]
-	WORD $0x3dc03a2d // ldr q13, [x17, #224]
+	WORD $0x3cce0228 // ldur q8, [x17, #224]
+	WORD $0x3cce022d // ldur q13, [x17, #224]
 	WORD $0x4e25cd4d // fmla v13.4s, v10.4s, v5.4s
-	WORD $0x3dc03a2a // ldr q10, [x17, #224]
+	WORD $0x3cce022a // ldur q10, [x17, #224]
 	WORD $0x4e26cd6a // fmla v10.4s, v11.4s, v6.4s
-	WORD $0x3dc03a2b // ldr q11, [x17, #224]
+	WORD $0x3cce022b // ldur q11, [x17, #224]
 	WORD $0x4e27cd8b // fmla v11.4s, v12.4s, v7.4s
 	WORD $0x4e24cd28 // fmla v8.4s, v9.4s, v4.4s
-	WORD $0x3dc03e29 // ldr q9, [x17, #240]
-	WORD $0x3dc03e2c // ldr q12, [x17, #240]
+	WORD $0x3ccf0229 // ldur q9, [x17, #240]
+	WORD $0x3ccf022c // ldur q12, [x17, #240]
 	WORD $0x4e25cdac // fmla v12.4s, v13.4s, v5.4s
-	WORD $0x3dc03e2d // ldr q13, [x17, #240]
+	WORD $0x3ccf022d // ldur q13, [x17, #240]
 	WORD $0x4e26cd4d // fmla v13.4s, v10.4s, v6.4s
-	WORD $0x3dc03e2a // ldr q10, [x17, #240]
+	WORD $0x3ccf022a // ldur q10, [x17, #240]
 	WORD $0x4e27cd6a // fmla v10.4s, v11.4s, v7.4s
 	WORD $0x4e24cd09 // fmla v9.4s, v8.4s, v4.4s
 	WORD $0x3dc04228 // ldr q8, [x17, #256]
@@ -2352,12 +2352,12 @@ loop3:
 	WORD $0x3dc04a2b // ldr q11, [x17, #288]
 	WORD $0x4e27cd8b // fmla v11.4s, v12.4s, v7.4s
 	WORD $0x4e24cd28 // fmla v8.4s, v9.4s, v4.4s
-	WORD $0x3dc00e29 // ldr q9, [x17, #48]
+	WORD $0x3cc30229 // ldur q9, [x17, #48]
 	WORD $0x4e29d5ac // fadd v12.4s, v13.4s, v9.4s
 	WORD $0x4e29d54e // fadd v14.4s, v10.4s, v9.4s
 	WORD $0x4e29d56f // fadd v15.4s, v11.4s, v9.4s
 	WORD $0x4e29d509 // fadd v9.4s, v8.4s, v9.4s
-	WORD $0x3dc00e30 // ldr q16, [x17, #48]
+	WORD $0x3cc30230 // ldur q16, [x17, #48]
 	WORD $0x4eb0d591 // fsub v17.4s, v12.4s, v16.4s
 	WORD $0x4eb0d5d2 // fsub v18.4s, v14.4s, v16.4s
 	WORD $0x4eb0d5f3 // fsub v19.4s, v15.4s, v16.4s
@@ -2366,45 +2366,45 @@ loop3:
 	WORD $0x4eb2d54a // fsub v10.4s, v10.4s, v18.4s
 	WORD $0x4eb3d56b // fsub v11.4s, v11.4s, v19.4s
 	WORD $0x4eb0d508 // fsub v8.4s, v8.4s, v16.4s
-	WORD $0x3dc01230 // ldr q16, [x17, #64]
-	WORD $0x3dc01631 // ldr q17, [x17, #80]
-	WORD $0x3dc01632 // ldr q18, [x17, #80]
+	WORD $0x3cc40230 // ldur q16, [x17, #64]
+	WORD $0x3cc50231 // ldur q17, [x17, #80]
+	WORD $0x3cc50232 // ldur q18, [x17, #80]
 	WORD $0x4e2dce12 // fmla v18.4s, v16.4s, v13.4s
-	WORD $0x3dc01633 // ldr q19, [x17, #80]
+	WORD $0x3cc50233 // ldur q19, [x17, #80]
 	WORD $0x4e2ace13 // fmla v19.4s, v16.4s, v10.4s
-	WORD $0x3dc01634 // ldr q20, [x17, #80]
+	WORD $0x3cc50234 // ldur q20, [x17, #80]
 	WORD $0x4e2bce14 // fmla v20.4s, v16.4s, v11.4s
 	WORD $0x4e28ce11 // fmla v17.4s, v16.4s, v8.4s
-	WORD $0x3dc01a30 // ldr q16, [x17, #96]
-	WORD $0x3dc01a35 // ldr q21, [x17, #96]
+	WORD $0x3cc60230 // ldur q16, [x17, #96]
+	WORD $0x3cc60235 // ldur q21, [x17, #96]
 	WORD $0x4e2dce55 // fmla v21.4s, v18.4s, v13.4s
-	WORD $0x3dc01a32 // ldr q18, [x17, #96]
+	WORD $0x3cc60232 // ldur q18, [x17, #96]
 	WORD $0x4e2ace72 // fmla v18.4s, v19.4s, v10.4s
-	WORD $0x3dc01a33 // ldr q19, [x17, #96]
+	WORD $0x3cc60233 // ldur q19, [x17, #96]
 	WORD $0x4e2bce93 // fmla v19.4s, v20.4s, v11.4s
 	WORD $0x4e28ce30 // fmla v16.4s, v17.4s, v8.4s
-	WORD $0x3dc01e31 // ldr q17, [x17, #112]
-	WORD $0x3dc01e34 // ldr q20, [x17, #112]
+	WORD $0x3cc70231 // ldur q17, [x17, #112]
+	WORD $0x3cc70234 // ldur q20, [x17, #112]
 	WORD $0x4e2dceb4 // fmla v20.4s, v21.4s, v13.4s
-	WORD $0x3dc01e35 // ldr q21, [x17, #112]
+	WORD $0x3cc70235 // ldur q21, [x17, #112]
 	WORD $0x4e2ace55 // fmla v21.4s, v18.4s, v10.4s
-	WORD $0x3dc01e32 // ldr q18, [x17, #112]
+	WORD $0x3cc70232 // ldur q18, [x17, #112]
 	WORD $0x4e2bce72 // fmla v18.4s, v19.4s, v11.4s
 	WORD $0x4e28ce11 // fmla v17.4s, v16.4s, v8.4s
-	WORD $0x3dc02230 // ldr q16, [x17, #128]
-	WORD $0x3dc02233 // ldr q19, [x17, #128]
+	WORD $0x3cc80230 // ldur q16, [x17, #128]
+	WORD $0x3cc80233 // ldur q19, [x17, #128]
 	WORD $0x4e2dce93 // fmla v19.4s, v20.4s, v13.4s
-	WORD $0x3dc02234 // ldr q20, [x17, #128]
+	WORD $0x3cc80234 // ldur q20, [x17, #128]
 	WORD $0x4e2aceb4 // fmla v20.4s, v21.4s, v10.4s
-	WORD $0x3dc02235 // ldr q21, [x17, #128]
+	WORD $0x3cc80235 // ldur q21, [x17, #128]
 	WORD $0x4e2bce55 // fmla v21.4s, v18.4s, v11.4s
 	WORD $0x4e28ce30 // fmla v16.4s, v17.4s, v8.4s
-	WORD $0x3dc00231 // ldr q17, [x17, #0]
-	WORD $0x3dc00232 // ldr q18, [x17, #0]
+	WORD $0x3cc00231 // ldur q17, [x17, #0]
+	WORD $0x3cc00232 // ldur q18, [x17, #0]
 	WORD $0x4e2dce72 // fmla v18.4s, v19.4s, v13.4s
-	WORD $0x3dc0022d // ldr q13, [x17, #0]
+	WORD $0x3cc0022d // ldur q13, [x17, #0]
 	WORD $0x4e2ace8d // fmla v13.4s, v20.4s, v10.4s
-	WORD $0x3dc0022a // ldr q10, [x17, #0]
+	WORD $0x3cc0022a // ldur q10, [x17, #0]
 	WORD $0x4e2bceaa // fmla v10.4s, v21.4s, v11.4s
 	WORD $0x4e28ce11 // fmla v17.4s, v16.4s, v8.4s
 	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
@@ -2444,39 +2444,39 @@ done4:
 loop5:
 	WORD $0xad4004a0 // ldp q0, q1, [x5, #0]
 	WORD $0xad410ca2 // ldp q2, q3, [x5, #32]
-	WORD $0x3dc02a24 // ldr q4, [x17, #160]
+	WORD $0x3cca0224 // ldur q4, [x17, #160]
 	WORD $0x4e241c05 // and v5.16b, v0.16b, v4.16b
 	WORD $0x4e241c26 // and v6.16b, v1.16b, v4.16b
 	WORD $0x4e241c47 // and v7.16b, v2.16b, v4.16b
 	WORD $0x4e241c64 // and v4.16b, v3.16b, v4.16b
-	WORD $0x3dc02e28 // ldr q8, [x17, #176]
+	WORD $0x3ccb0228 // ldur q8, [x17, #176]
 	WORD $0x4ea8f4a5 // fmin v5.4s, v5.4s, v8.4s
 	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
 	WORD $0x4ea8f4e7 // fmin v7.4s, v7.4s, v8.4s
 	WORD $0x4ea8f484 // fmin v4.4s, v4.4s, v8.4s
-	WORD $0x3dc03228 // ldr q8, [x17, #192]
-	WORD $0x3dc03629 // ldr q9, [x17, #208]
-	WORD $0x3dc0362a // ldr q10, [x17, #208]
+	WORD $0x3ccc0228 // ldur q8, [x17, #192]
+	WORD $0x3ccd0229 // ldur q9, [x17, #208]
+	WORD $0x3ccd022a // ldur q10, [x17, #208]
 	WORD $0x4e25cd0a // fmla v10.4s, v8.4s, v5.4s
-	WORD $0x3dc0362b // ldr q11, [x17, #208]
+	WORD $0x3ccd022b // ldur q11, [x17, #208]
 	WORD $0x4e26cd0b // fmla v11.4s, v8.4s, v6.4s
-	WORD $0x3dc0362c // ldr q12, [x17, #208]
+	WORD $0x3ccd022c // ldur q12, [x17, #208]
 	WORD $0x4e27cd0c // fmla v12.4s, v8.4s, v7.4s
 	WORD $0x4e24cd09 // fmla v9.4s, v8.4s, v4.4s
-	WORD $0x3dc03a28 // ldr q8, [x17, #224]
-	WORD $0x3dc03a2d // ldr q13, [x17, #224]
+	WORD $0x3cce0228 // ldur q8, [x17, #224]
+	WORD $0x3cce022d // ldur q13, [x17, #224]
 	WORD $0x4e25cd4d // fmla v13.4s, v10.4s, v5.4s
-	WORD $0x3dc03a2a // ldr q10, [x17, #224]
+	WORD $0x3cce022a // ldur q10, [x17, #224]
 	WORD $0x4e26cd6a // fmla v10.4s, v11.4s, v6.4s
-	WORD $0x3dc03a2b // ldr q11, [x17, #224]
+	WORD $0x3cce022b // ldur q11, [x17, #224]
 	WORD $0x4e27cd8b // fmla v11.4s, v12.4s, v7.4s
 	WORD $0x4e24cd28 // fmla v8.4s, v9.4s, v4.4s
-	WORD $0x3dc03e29 // ldr q9, [x17, #240]
-	WORD $0x3dc03e2c // ldr q12, [x17, #240]
+	WORD $0x3ccf0229 // ldur q9, [x17, #240]
+	WORD $0x3ccf022c // ldur q12, [x17, #240]
 	WORD $0x4e25cdac // fmla v12.4s, v13.4s, v5.4s
-	WORD $0x3dc03e2d // ldr q13, [x17, #240]
+	WORD $0x3ccf022d // ldur q13, [x17, #240]
 	WORD $0x4e26cd4d // fmla v13.4s, v10.4s, v6.4s
-	WORD $0x3dc03e2a // ldr q10, [x17, #240]
+	WORD $0x3ccf022a // ldur q10, [x17, #240]
 	WORD $0x4e27cd6a // fmla v10.4s, v11.4s, v7.4s
 	WORD $0x4e24cd09 // fmla v9.4s, v8.4s, v4.4s
 	WORD $0x3dc04228 // ldr q8, [x17, #256]
@@ -2503,12 +2503,12 @@ loop5:
 	WORD $0x3dc04a2b // ldr q11, [x17, #288]
 	WORD $0x4e27cd8b // fmla v11.4s, v12.4s, v7.4s
 	WORD $0x4e24cd28 // fmla v8.4s, v9.4s, v4.4s
-	WORD $0x3dc00e29 // ldr q9, [x17, #48]
+	WORD $0x3cc30229 // ldur q9, [x17, #48]
 	WORD $0x4e29d5ac // fadd v12.4s, v13.4s, v9.4s
 	WORD $0x4e29d54e // fadd v14.4s, v10.4s, v9.4s
 	WORD $0x4e29d56f // fadd v15.4s, v11.4s, v9.4s
 	WORD $0x4e29d509 // fadd v9.4s, v8.4s, v9.4s
-	WORD $0x3dc00e30 // ldr q16, [x17, #48]
+	WORD $0x3cc30230 // ldur q16, [x17, #48]
 	WORD $0x4eb0d591 // fsub v17.4s, v12.4s, v16.4s
 	WORD $0x4eb0d5d2 // fsub v18.4s, v14.4s, v16.4s
 	WORD $0x4eb0d5f3 // fsub v19.4s, v15.4s, v16.4s
@@ -2517,45 +2517,45 @@ loop5:
 	WORD $0x4eb2d54a // fsub v10.4s, v10.4s, v18.4s
 	WORD $0x4eb3d56b // fsub v11.4s, v11.4s, v19.4s
 	WORD $0x4eb0d508 // fsub v8.4s, v8.4s, v16.4s
-	WORD $0x3dc01230 // ldr q16, [x17, #64]
-	WORD $0x3dc01631 // ldr q17, [x17, #80]
-	WORD $0x3dc01632 // ldr q18, [x17, #80]
+	WORD $0x3cc40230 // ldur q16, [x17, #64]
+	WORD $0x3cc50231 // ldur q17, [x17, #80]
+	WORD $0x3cc50232 // ldur q18, [x17, #80]
 	WORD $0x4e2dce12 // fmla v18.4s, v16.4s, v13.4s
-	WORD $0x3dc01633 // ldr q19, [x17, #80]
+	WORD $0x3cc50233 // ldur q19, [x17, #80]
 	WORD $0x4e2ace13 // fmla v19.4s, v16.4s, v10.4s
-	WORD $0x3dc01634 // ldr q20, [x17, #80]
+	WORD $0x3cc50234 // ldur q20, [x17, #80]
 	WORD $0x4e2bce14 // fmla v20.4s, v16.4s, v11.4s
 	WORD $0x4e28ce11 // fmla v17.4s, v16.4s, v8.4s
-	WORD $0x3dc01a30 // ldr q16, [x17, #96]
-	WORD $0x3dc01a35 // ldr q21, [x17, #96]
+	WORD $0x3cc60230 // ldur q16, [x17, #96]
+	WORD $0x3cc60235 // ldur q21, [x17, #96]
 	WORD $0x4e2dce55 // fmla v21.4s, v18.4s, v13.4s
-	WORD $0x3dc01a32 // ldr q18, [x17, #96]
+	WORD $0x3cc60232 // ldur q18, [x17, #96]
 	WORD $0x4e2ace72 // fmla v18.4s, v19.4s, v10.4s
-	WORD $0x3dc01a33 // ldr q19, [x17, #96]
+	WORD $0x3cc60233 // ldur q19, [x17, #96]
 	WORD $0x4e2bce93 // fmla v19.4s, v20.4s, v11.4s
 	WORD $0x4e28ce30 // fmla v16.4s, v17.4s, v8.4s
-	WORD $0x3dc01e31 // ldr q17, [x17, #112]
-	WORD $0x3dc01e34 // ldr q20, [x17, #112]
+	WORD $0x3cc70231 // ldur q17, [x17, #112]
+	WORD $0x3cc70234 // ldur q20, [x17, #112]
 	WORD $0x4e2dceb4 // fmla v20.4s, v21.4s, v13.4s
-	WORD $0x3dc01e35 // ldr q21, [x17, #112]
+	WORD $0x3cc70235 // ldur q21, [x17, #112]
 	WORD $0x4e2ace55 // fmla v21.4s, v18.4s, v10.4s
-	WORD $0x3dc01e32 // ldr q18, [x17, #112]
+	WORD $0x3cc70232 // ldur q18, [x17, #112]
 	WORD $0x4e2bce72 // fmla v18.4s, v19.4s, v11.4s
 	WORD $0x4e28ce11 // fmla v17.4s, v16.4s, v8.4s
-	WORD $0x3dc02230 // ldr q16, [x17, #128]
-	WORD $0x3dc02233 // ldr q19, [x17, #128]
+	WORD $0x3cc80230 // ldur q16, [x17, #128]
+	WORD $0x3cc80233 // ldur q19, [x17, #128]
 	WORD $0x4e2dce93 // fmla v19.4s, v20.4s, v13.4s
-	WORD $0x3dc02234 // ldr q20, [x17, #128]
+	WORD $0x3cc80234 // ldur q20, [x17, #128]
 	WORD $0x4e2aceb4 // fmla v20.4s, v21.4s, v10.4s
-	WORD $0x3dc02235 // ldr q21, [x17, #128]
+	WORD $0x3cc80235 // ldur q21, [x17, #128]
 	WORD $0x4e2bce55 // fmla v21.4s, v18.4s, v11.4s
 	WORD $0x4e28ce30 // fmla v16.4s, v17.4s, v8.4s
-	WORD $0x3dc00231 // ldr q17, [x17, #0]
-	WORD $0x3dc00232 // ldr q18, [x17, #0]
+	WORD $0x3cc00231 // ldur q17, [x17, #0]
+	WORD $0x3cc00232 // ldur q18, [x17, #0]
 	WORD $0x4e2dce72 // fmla v18.4s, v19.4s, v13.4s
-	WORD $0x3dc0022d // ldr q13, [x17, #0]
+	WORD $0x3cc0022d // ldur q13, [x17, #0]
 	WORD $0x4e2ace8d // fmla v13.4s, v20.4s, v10.4s
-	WORD $0x3dc0022a // ldr q10, [x17, #0]
+	WORD $0x3cc0022a // ldur q10, [x17, #0]
 	WORD $0x4e2bceaa // fmla v10.4s, v21.4s, v11.4s
 	WORD $0x4e28ce11 // fmla v17.4s, v16.4s, v8.4s
 	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
@@ -2884,12 +2884,12 @@ loop1:
 	WORD $0xad050423 // stp q3, q1, [x1, #160]
 	WORD $0xad063c2d // stp q13, q15, [x1, #192]
 	WORD $0xad07402e // stp q14, q16, [x1, #224]
-	WORD $0x3dc02a26 // ldr q6, [x17, #160]
+	WORD $0x3cca0226 // ldur q6, [x17, #160]
 	WORD $0x4e261d4a // and v10.16b, v10.16b, v6.16b
 	WORD $0x4e261c42 // and v2.16b, v2.16b, v6.16b
 	WORD $0x4e261d08 // and v8.16b, v8.16b, v6.16b
 	WORD $0x4e261d6b // and v11.16b, v11.16b, v6.16b
-	WORD $0x3dc02a26 // ldr q6, [x17, #160]
+	WORD $0x3cca0226 // ldur q6, [x17, #160]
 	WORD $0x4e261d29 // and v9.16b, v9.16b, v6.16b
 	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
 	WORD $0x4e261ce7 // and v7.16b, v7.16b, v6.16b
@@ -2917,12 +2917,12 @@ loop1:
 	WORD $0x4e22d54a // fadd v10.4s, v10.4s, v2.4s
 	WORD $0x4ea00942 // rev64 v2.4s, v10.4s
 	WORD $0x4e22d54a // fadd v10.4s, v10.4s, v2.4s
-	WORD $0x3dc02a22 // ldr q2, [x17, #160]
+	WORD $0x3cca0222 // ldur q2, [x17, #160]
 	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0x4e221c63 // and v3.16b, v3.16b, v2.16b
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	WORD $0x3dc02a22 // ldr q2, [x17, #160]
+	WORD $0x3cca0222 // ldur q2, [x17, #160]
 	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
 	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
 	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
@@ -2970,7 +2970,7 @@ loop1:
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20dcc6 // fmul v6.4s, v6.4s, v0.4s
 	WORD $0x4e26f54a // fmax v10.4s, v10.4s, v6.4s
-	WORD $0xbd00000a // str s10, [x0, #0]
+	WORD $0xbc00000a // stur s10, [x0, #0]
 	WORD $0x91001000 // add x0, x0, #4
 	WORD $0x91040021 // add x1, x1, #256
 	WORD $0x91040042 // add x2, x2, #256
@@ -3056,7 +3056,7 @@ loop1:
 	WORD $0x4eb18400 // add v0.4s, v0.4s, v17.4s
 	WORD $0x4ea00811 // rev64 v17.4s, v0.4s
 	WORD $0x4eb18400 // add v0.4s, v0.4s, v17.4s
-	WORD $0xbd004400 // str s0, [x0, #68]
+	WORD $0xbc044000 // stur s0, [x0, #68]
 	WORD $0x4f2854a5 // shl v5.4s, v5.4s, #8
 	WORD $0x4f2854c6 // shl v6.4s, v6.4s, #8
 	WORD $0x4f2854e7 // shl v7.4s, v7.4s, #8
@@ -3153,7 +3153,7 @@ loop4:
 	WORD $0x4e26812d // smlal2 v13.8h, v9.16b, v6.16b
 	WORD $0x4e26814e // smlal2 v14.8h, v10.16b, v6.16b
 	WORD $0x4e26816f // smlal2 v15.8h, v11.16b, v6.16b
-	WORD $0x3dc00946 // ldr q6, [x10, #32]
+	WORD $0x3cc20146 // ldur q6, [x10, #32]
 	WORD $0xad424510 // ldp q16, q17, [x8, #64]
 	WORD $0xad434d12 // ldp q18, q19, [x8, #96]
 	WORD $0x0e27820c // smlal v12.8h, v16.8b, v7.8b
@@ -3164,7 +3164,7 @@ loop4:
 	WORD $0x4e27822d // smlal2 v13.8h, v17.16b, v7.16b
 	WORD $0x4e27824e // smlal2 v14.8h, v18.16b, v7.16b
 	WORD $0x4e27826f // smlal2 v15.8h, v19.16b, v7.16b
-	WORD $0x3dc00d47 // ldr q7, [x10, #48]
+	WORD $0x3cc30147 // ldur q7, [x10, #48]
 	WORD $0xad445514 // ldp q20, q21, [x8, #128]
 	WORD $0xad455d16 // ldp q22, q23, [x8, #160]
 	WORD $0x0e26828c // smlal v12.8h, v20.8b, v6.8b
@@ -3185,7 +3185,7 @@ loop4:
 	WORD $0x4e27830d // smlal2 v13.8h, v24.16b, v7.16b
 	WORD $0x4e27832e // smlal2 v14.8h, v25.16b, v7.16b
 	WORD $0x4e27834f // smlal2 v15.8h, v26.16b, v7.16b
-	WORD $0xbd404147 // ldr s7, [x10, #64]
+	WORD $0xbc440147 // ldur s7, [x10, #64]
 	WORD $0x4e6dbd8c // addp v12.8h, v12.8h, v13.8h
 	WORD $0x4e6fbdce // addp v14.8h, v14.8h, v15.8h
 	WORD $0x4e60298c // saddlp v12.4s, v12.8h
@@ -3201,7 +3201,7 @@ loop4:
 	WORD $0x4e27812e // smlal2 v14.8h, v9.16b, v7.16b
 	WORD $0x4e27814f // smlal2 v15.8h, v10.16b, v7.16b
 	WORD $0x4e27817b // smlal2 v27.8h, v11.16b, v7.16b
-	WORD $0x3dc00987 // ldr q7, [x12, #32]
+	WORD $0x3cc20187 // ldur q7, [x12, #32]
 	WORD $0x0e2c820d // smlal v13.8h, v16.8b, v12.8b
 	WORD $0x0e2c822e // smlal v14.8h, v17.8b, v12.8b
 	WORD $0x0e2c824f // smlal v15.8h, v18.8b, v12.8b
@@ -3210,7 +3210,7 @@ loop4:
 	WORD $0x4e2c822e // smlal2 v14.8h, v17.16b, v12.16b
 	WORD $0x4e2c824f // smlal2 v15.8h, v18.16b, v12.16b
 	WORD $0x4e2c827b // smlal2 v27.8h, v19.16b, v12.16b
-	WORD $0x3dc00d8c // ldr q12, [x12, #48]
+	WORD $0x3cc3018c // ldur q12, [x12, #48]
 	WORD $0x0e27828d // smlal v13.8h, v20.8b, v7.8b
 	WORD $0x0e2782ae // smlal v14.8h, v21.8b, v7.8b
 	WORD $0x0e2782cf // smlal v15.8h, v22.8b, v7.8b
@@ -3227,7 +3227,7 @@ loop4:
 	WORD $0x4e2c830e // smlal2 v14.8h, v24.16b, v12.16b
 	WORD $0x4e2c832f // smlal2 v15.8h, v25.16b, v12.16b
 	WORD $0x4e2c835b // smlal2 v27.8h, v26.16b, v12.16b
-	WORD $0xbd404187 // ldr s7, [x12, #64]
+	WORD $0xbc440187 // ldur s7, [x12, #64]
 	WORD $0x4e6ebdad // addp v13.8h, v13.8h, v14.8h
 	WORD $0x4e7bbdef // addp v15.8h, v15.8h, v27.8h
 	WORD $0x4e6029ad // saddlp v13.4s, v13.8h
@@ -3243,7 +3243,7 @@ loop4:
 	WORD $0x4e27812e // smlal2 v14.8h, v9.16b, v7.16b
 	WORD $0x4e27814f // smlal2 v15.8h, v10.16b, v7.16b
 	WORD $0x4e27817b // smlal2 v27.8h, v11.16b, v7.16b
-	WORD $0x3dc009a7 // ldr q7, [x13, #32]
+	WORD $0x3cc201a7 // ldur q7, [x13, #32]
 	WORD $0x0e2c820d // smlal v13.8h, v16.8b, v12.8b
 	WORD $0x0e2c822e // smlal v14.8h, v17.8b, v12.8b
 	WORD $0x0e2c824f // smlal v15.8h, v18.8b, v12.8b
@@ -3252,7 +3252,7 @@ loop4:
 	WORD $0x4e2c822e // smlal2 v14.8h, v17.16b, v12.16b
 	WORD $0x4e2c824f // smlal2 v15.8h, v18.16b, v12.16b
 	WORD $0x4e2c827b // smlal2 v27.8h, v19.16b, v12.16b
-	WORD $0x3dc00dac // ldr q12, [x13, #48]
+	WORD $0x3cc301ac // ldur q12, [x13, #48]
 	WORD $0x0e27828d // smlal v13.8h, v20.8b, v7.8b
 	WORD $0x0e2782ae // smlal v14.8h, v21.8b, v7.8b
 	WORD $0x0e2782cf // smlal v15.8h, v22.8b, v7.8b
@@ -3269,7 +3269,7 @@ loop4:
 	WORD $0x4e2c830e // smlal2 v14.8h, v24.16b, v12.16b
 	WORD $0x4e2c832f // smlal2 v15.8h, v25.16b, v12.16b
 	WORD $0x4e2c835b // smlal2 v27.8h, v26.16b, v12.16b
-	WORD $0xbd4041a7 // ldr s7, [x13, #64]
+	WORD $0xbc4401a7 // ldur s7, [x13, #64]
 	WORD $0x4e6ebdad // addp v13.8h, v13.8h, v14.8h
 	WORD $0x4e7bbdef // addp v15.8h, v15.8h, v27.8h
 	WORD $0x4e6029ad // saddlp v13.4s, v13.8h
@@ -3285,7 +3285,7 @@ loop4:
 	WORD $0x4e27812e // smlal2 v14.8h, v9.16b, v7.16b
 	WORD $0x4e27814f // smlal2 v15.8h, v10.16b, v7.16b
 	WORD $0x4e27817b // smlal2 v27.8h, v11.16b, v7.16b
-	WORD $0x3dc009c7 // ldr q7, [x14, #32]
+	WORD $0x3cc201c7 // ldur q7, [x14, #32]
 	WORD $0x0e2c820d // smlal v13.8h, v16.8b, v12.8b
 	WORD $0x0e2c822e // smlal v14.8h, v17.8b, v12.8b
 	WORD $0x0e2c824f // smlal v15.8h, v18.8b, v12.8b
@@ -3294,7 +3294,7 @@ loop4:
 	WORD $0x4e2c822e // smlal2 v14.8h, v17.16b, v12.16b
 	WORD $0x4e2c824f // smlal2 v15.8h, v18.16b, v12.16b
 	WORD $0x4e2c827b // smlal2 v27.8h, v19.16b, v12.16b
-	WORD $0x3dc00dcc // ldr q12, [x14, #48]
+	WORD $0x3cc301cc // ldur q12, [x14, #48]
 	WORD $0x0e27828d // smlal v13.8h, v20.8b, v7.8b
 	WORD $0x0e2782ae // smlal v14.8h, v21.8b, v7.8b
 	WORD $0x0e2782cf // smlal v15.8h, v22.8b, v7.8b
@@ -3311,7 +3311,7 @@ loop4:
 	WORD $0x4e2c830e // smlal2 v14.8h, v24.16b, v12.16b
 	WORD $0x4e2c832f // smlal2 v15.8h, v25.16b, v12.16b
 	WORD $0x4e2c835b // smlal2 v27.8h, v26.16b, v12.16b
-	WORD $0xbd4041c7 // ldr s7, [x14, #64]
+	WORD $0xbc4401c7 // ldur s7, [x14, #64]
 	WORD $0x4e6ebdad // addp v13.8h, v13.8h, v14.8h
 	WORD $0x4e7bbdef // addp v15.8h, v15.8h, v27.8h
 	WORD $0x4e6029ad // saddlp v13.4s, v13.8h
@@ -3327,7 +3327,7 @@ loop4:
 	WORD $0x4e27812e // smlal2 v14.8h, v9.16b, v7.16b
 	WORD $0x4e27814f // smlal2 v15.8h, v10.16b, v7.16b
 	WORD $0x4e27817b // smlal2 v27.8h, v11.16b, v7.16b
-	WORD $0x3dc009e7 // ldr q7, [x15, #32]
+	WORD $0x3cc201e7 // ldur q7, [x15, #32]
 	WORD $0x0e2c820d // smlal v13.8h, v16.8b, v12.8b
 	WORD $0x0e2c822e // smlal v14.8h, v17.8b, v12.8b
 	WORD $0x0e2c824f // smlal v15.8h, v18.8b, v12.8b
@@ -3336,7 +3336,7 @@ loop4:
 	WORD $0x4e2c822e // smlal2 v14.8h, v17.16b, v12.16b
 	WORD $0x4e2c824f // smlal2 v15.8h, v18.16b, v12.16b
 	WORD $0x4e2c827b // smlal2 v27.8h, v19.16b, v12.16b
-	WORD $0x3dc00dec // ldr q12, [x15, #48]
+	WORD $0x3cc301ec // ldur q12, [x15, #48]
 	WORD $0x0e27828d // smlal v13.8h, v20.8b, v7.8b
 	WORD $0x0e2782ae // smlal v14.8h, v21.8b, v7.8b
 	WORD $0x0e2782cf // smlal v15.8h, v22.8b, v7.8b
@@ -3353,7 +3353,7 @@ loop4:
 	WORD $0x4e2c830e // smlal2 v14.8h, v24.16b, v12.16b
 	WORD $0x4e2c832f // smlal2 v15.8h, v25.16b, v12.16b
 	WORD $0x4e2c835b // smlal2 v27.8h, v26.16b, v12.16b
-	WORD $0xbd4041e7 // ldr s7, [x15, #64]
+	WORD $0xbc4401e7 // ldur s7, [x15, #64]
 	WORD $0x4e6ebdad // addp v13.8h, v13.8h, v14.8h
 	WORD $0x4e7bbdef // addp v15.8h, v15.8h, v27.8h
 	WORD $0x4e6029ad // saddlp v13.4s, v13.8h
@@ -3369,7 +3369,7 @@ loop4:
 	WORD $0x4e27812e // smlal2 v14.8h, v9.16b, v7.16b
 	WORD $0x4e27814f // smlal2 v15.8h, v10.16b, v7.16b
 	WORD $0x4e27817b // smlal2 v27.8h, v11.16b, v7.16b
-	WORD $0x3dc00967 // ldr q7, [x11, #32]
+	WORD $0x3cc20167 // ldur q7, [x11, #32]
 	WORD $0x0e2c820d // smlal v13.8h, v16.8b, v12.8b
 	WORD $0x0e2c822e // smlal v14.8h, v17.8b, v12.8b
 	WORD $0x0e2c824f // smlal v15.8h, v18.8b, v12.8b
@@ -3378,7 +3378,7 @@ loop4:
 	WORD $0x4e2c822e // smlal2 v14.8h, v17.16b, v12.16b
 	WORD $0x4e2c824f // smlal2 v15.8h, v18.16b, v12.16b
 	WORD $0x4e2c827b // smlal2 v27.8h, v19.16b, v12.16b
-	WORD $0x3dc00d68 // ldr q8, [x11, #48]
+	WORD $0x3cc30168 // ldur q8, [x11, #48]
 	WORD $0x0e27828d // smlal v13.8h, v20.8b, v7.8b
 	WORD $0x0e2782ae // smlal v14.8h, v21.8b, v7.8b
 	WORD $0x0e2782cf // smlal v15.8h, v22.8b, v7.8b
@@ -3395,7 +3395,7 @@ loop4:
 	WORD $0x4e28830e // smlal2 v14.8h, v24.16b, v8.16b
 	WORD $0x4e28832f // smlal2 v15.8h, v25.16b, v8.16b
 	WORD $0x4e28835b // smlal2 v27.8h, v26.16b, v8.16b
-	WORD $0xbd404166 // ldr s6, [x11, #64]
+	WORD $0xbc440166 // ldur s6, [x11, #64]
 	WORD $0x4e6ebdad // addp v13.8h, v13.8h, v14.8h
 	WORD $0x4e7bbdef // addp v15.8h, v15.8h, v27.8h
 	WORD $0x4e6029ad // saddlp v13.4s, v13.8h
@@ -3415,12 +3415,12 @@ loop4:
 	WORD $0xf100067f // cmp x19, #1
 	BGE loop4
 done5:
-	WORD $0x3d800000 // str q0, [x0, #0]
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800062 // str q2, [x3, #0]
-	WORD $0x3d800083 // str q3, [x4, #0]
-	WORD $0x3d8000a4 // str q4, [x5, #0]
-	WORD $0x3d800025 // str q5, [x1, #0]
+	WORD $0x3c800000 // stur q0, [x0, #0]
+	WORD $0x3c800041 // stur q1, [x2, #0]
+	WORD $0x3c800062 // stur q2, [x3, #0]
+	WORD $0x3c800083 // stur q3, [x4, #0]
+	WORD $0x3c8000a4 // stur q4, [x5, #0]
+	WORD $0x3c800025 // stur q5, [x1, #0]
 	WORD $0x91004000 // add x0, x0, #16
 	WORD $0x91004042 // add x2, x2, #16
 	WORD $0x91004063 // add x3, x3, #16
@@ -4031,7 +4031,7 @@ loop9:
 	WORD $0x4e25810c // smlal2 v12.8h, v8.16b, v5.16b
 	WORD $0x4e25812d // smlal2 v13.8h, v9.16b, v5.16b
 	WORD $0x4e25814e // smlal2 v14.8h, v10.16b, v5.16b
-	WORD $0x3dc00925 // ldr q5, [x9, #32]
+	WORD $0x3cc20125 // ldur q5, [x9, #32]
 	WORD $0xad4240ef // ldp q15, q16, [x7, #64]
 	WORD $0xad4348f1 // ldp q17, q18, [x7, #96]
 	WORD $0x0e2681eb // smlal v11.8h, v15.8b, v6.8b
@@ -4042,7 +4042,7 @@ loop9:
 	WORD $0x4e26820c // smlal2 v12.8h, v16.16b, v6.16b
 	WORD $0x4e26822d // smlal2 v13.8h, v17.16b, v6.16b
 	WORD $0x4e26824e // smlal2 v14.8h, v18.16b, v6.16b
-	WORD $0x3dc00d26 // ldr q6, [x9, #48]
+	WORD $0x3cc30126 // ldur q6, [x9, #48]
 	WORD $0xad4450f3 // ldp q19, q20, [x7, #128]
 	WORD $0xad4558f5 // ldp q21, q22, [x7, #160]
 	WORD $0x0e25826b // smlal v11.8h, v19.8b, v5.8b
@@ -4063,7 +4063,7 @@ loop9:
 	WORD $0x4e2682ec // smlal2 v12.8h, v23.16b, v6.16b
 	WORD $0x4e26830d // smlal2 v13.8h, v24.16b, v6.16b
 	WORD $0x4e26832e // smlal2 v14.8h, v25.16b, v6.16b
-	WORD $0xbd404126 // ldr s6, [x9, #64]
+	WORD $0xbc440126 // ldur s6, [x9, #64]
 	WORD $0x4e6cbd6b // addp v11.8h, v11.8h, v12.8h
 	WORD $0x4e6ebdad // addp v13.8h, v13.8h, v14.8h
 	WORD $0x4e60296b // saddlp v11.4s, v11.8h
@@ -4079,7 +4079,7 @@ loop9:
 	WORD $0x4e26810d // smlal2 v13.8h, v8.16b, v6.16b
 	WORD $0x4e26812e // smlal2 v14.8h, v9.16b, v6.16b
 	WORD $0x4e26815a // smlal2 v26.8h, v10.16b, v6.16b
-	WORD $0x3dc00966 // ldr q6, [x11, #32]
+	WORD $0x3cc20166 // ldur q6, [x11, #32]
 	WORD $0x0e2b81ec // smlal v12.8h, v15.8b, v11.8b
 	WORD $0x0e2b820d // smlal v13.8h, v16.8b, v11.8b
 	WORD $0x0e2b822e // smlal v14.8h, v17.8b, v11.8b
@@ -4088,7 +4088,7 @@ loop9:
 	WORD $0x4e2b820d // smlal2 v13.8h, v16.16b, v11.16b
 	WORD $0x4e2b822e // smlal2 v14.8h, v17.16b, v11.16b
 	WORD $0x4e2b825a // smlal2 v26.8h, v18.16b, v11.16b
-	WORD $0x3dc00d6b // ldr q11, [x11, #48]
+	WORD $0x3cc3016b // ldur q11, [x11, #48]
 	WORD $0x0e26826c // smlal v12.8h, v19.8b, v6.8b
 	WORD $0x0e26828d // smlal v13.8h, v20.8b, v6.8b
 	WORD $0x0e2682ae // smlal v14.8h, v21.8b, v6.8b
@@ -4105,7 +4105,7 @@ loop9:
 	WORD $0x4e2b82ed // smlal2 v13.8h, v23.16b, v11.16b
 	WORD $0x4e2b830e // smlal2 v14.8h, v24.16b, v11.16b
 	WORD $0x4e2b833a // smlal2 v26.8h, v25.16b, v11.16b
-	WORD $0xbd404166 // ldr s6, [x11, #64]
+	WORD $0xbc440166 // ldur s6, [x11, #64]
 	WORD $0x4e6dbd8c // addp v12.8h, v12.8h, v13.8h
 	WORD $0x4e7abdce // addp v14.8h, v14.8h, v26.8h
 	WORD $0x4e60298c // saddlp v12.4s, v12.8h
@@ -4121,7 +4121,7 @@ loop9:
 	WORD $0x4e26810d // smlal2 v13.8h, v8.16b, v6.16b
 	WORD $0x4e26812e // smlal2 v14.8h, v9.16b, v6.16b
 	WORD $0x4e26815a // smlal2 v26.8h, v10.16b, v6.16b
-	WORD $0x3dc00986 // ldr q6, [x12, #32]
+	WORD $0x3cc20186 // ldur q6, [x12, #32]
 	WORD $0x0e2b81ec // smlal v12.8h, v15.8b, v11.8b
 	WORD $0x0e2b820d // smlal v13.8h, v16.8b, v11.8b
 	WORD $0x0e2b822e // smlal v14.8h, v17.8b, v11.8b
@@ -4130,7 +4130,7 @@ loop9:
 	WORD $0x4e2b820d // smlal2 v13.8h, v16.16b, v11.16b
 	WORD $0x4e2b822e // smlal2 v14.8h, v17.16b, v11.16b
 	WORD $0x4e2b825a // smlal2 v26.8h, v18.16b, v11.16b
-	WORD $0x3dc00d8b // ldr q11, [x12, #48]
+	WORD $0x3cc3018b // ldur q11, [x12, #48]
 	WORD $0x0e26826c // smlal v12.8h, v19.8b, v6.8b
 	WORD $0x0e26828d // smlal v13.8h, v20.8b, v6.8b
 	WORD $0x0e2682ae // smlal v14.8h, v21.8b, v6.8b
@@ -4147,7 +4147,7 @@ loop9:
 	WORD $0x4e2b82ed // smlal2 v13.8h, v23.16b, v11.16b
 	WORD $0x4e2b830e // smlal2 v14.8h, v24.16b, v11.16b
 	WORD $0x4e2b833a // smlal2 v26.8h, v25.16b, v11.16b
-	WORD $0xbd404186 // ldr s6, [x12, #64]
+	WORD $0xbc440186 // ldur s6, [x12, #64]
 	WORD $0x4e6dbd8c // addp v12.8h, v12.8h, v13.8h
 	WORD $0x4e7abdce // addp v14.8h, v14.8h, v26.8h
 	WORD $0x4e60298c // saddlp v12.4s, v12.8h
@@ -4163,7 +4163,7 @@ loop9:
 	WORD $0x4e26810d // smlal2 v13.8h, v8.16b, v6.16b
 	WORD $0x4e26812e // smlal2 v14.8h, v9.16b, v6.16b
 	WORD $0x4e26815a // smlal2 v26.8h, v10.16b, v6.16b
-	WORD $0x3dc009a6 // ldr q6, [x13, #32]
+	WORD $0x3cc201a6 // ldur q6, [x13, #32]
 	WORD $0x0e2b81ec // smlal v12.8h, v15.8b, v11.8b
 	WORD $0x0e2b820d // smlal v13.8h, v16.8b, v11.8b
 	WORD $0x0e2b822e // smlal v14.8h, v17.8b, v11.8b
@@ -4172,7 +4172,7 @@ loop9:
 	WORD $0x4e2b820d // smlal2 v13.8h, v16.16b, v11.16b
 	WORD $0x4e2b822e // smlal2 v14.8h, v17.16b, v11.16b
 	WORD $0x4e2b825a // smlal2 v26.8h, v18.16b, v11.16b
-	WORD $0x3dc00dab // ldr q11, [x13, #48]
+	WORD $0x3cc301ab // ldur q11, [x13, #48]
 	WORD $0x0e26826c // smlal v12.8h, v19.8b, v6.8b
 	WORD $0x0e26828d // smlal v13.8h, v20.8b, v6.8b
 	WORD $0x0e2682ae // smlal v14.8h, v21.8b, v6.8b
@@ -4189,7 +4189,7 @@ loop9:
 	WORD $0x4e2b82ed // smlal2 v13.8h, v23.16b, v11.16b
 	WORD $0x4e2b830e // smlal2 v14.8h, v24.16b, v11.16b
 	WORD $0x4e2b833a // smlal2 v26.8h, v25.16b, v11.16b
-	WORD $0xbd4041a6 // ldr s6, [x13, #64]
+	WORD $0xbc4401a6 // ldur s6, [x13, #64]
 	WORD $0x4e6dbd8c // addp v12.8h, v12.8h, v13.8h
 	WORD $0x4e7abdce // addp v14.8h, v14.8h, v26.8h
 	WORD $0x4e60298c // saddlp v12.4s, v12.8h
@@ -4205,7 +4205,7 @@ loop9:
 	WORD $0x4e26810d // smlal2 v13.8h, v8.16b, v6.16b
 	WORD $0x4e26812e // smlal2 v14.8h, v9.16b, v6.16b
 	WORD $0x4e26815a // smlal2 v26.8h, v10.16b, v6.16b
-	WORD $0x3dc00946 // ldr q6, [x10, #32]
+	WORD $0x3cc20146 // ldur q6, [x10, #32]
 	WORD $0x0e2b81ec // smlal v12.8h, v15.8b, v11.8b
 	WORD $0x0e2b820d // smlal v13.8h, v16.8b, v11.8b
 	WORD $0x0e2b822e // smlal v14.8h, v17.8b, v11.8b
@@ -4214,7 +4214,7 @@ loop9:
 	WORD $0x4e2b820d // smlal2 v13.8h, v16.16b, v11.16b
 	WORD $0x4e2b822e // smlal2 v14.8h, v17.16b, v11.16b
 	WORD $0x4e2b825a // smlal2 v26.8h, v18.16b, v11.16b
-	WORD $0x3dc00d47 // ldr q7, [x10, #48]
+	WORD $0x3cc30147 // ldur q7, [x10, #48]
 	WORD $0x0e26826c // smlal v12.8h, v19.8b, v6.8b
 	WORD $0x0e26828d // smlal v13.8h, v20.8b, v6.8b
 	WORD $0x0e2682ae // smlal v14.8h, v21.8b, v6.8b
@@ -4231,7 +4231,7 @@ loop9:
 	WORD $0x4e2782ed // smlal2 v13.8h, v23.16b, v7.16b
 	WORD $0x4e27830e // smlal2 v14.8h, v24.16b, v7.16b
 	WORD $0x4e27833a // smlal2 v26.8h, v25.16b, v7.16b
-	WORD $0xbd404145 // ldr s5, [x10, #64]
+	WORD $0xbc440145 // ldur s5, [x10, #64]
 	WORD $0x4e6dbd8c // addp v12.8h, v12.8h, v13.8h
 	WORD $0x4e7abdce // addp v14.8h, v14.8h, v26.8h
 	WORD $0x4e60298c // saddlp v12.4s, v12.8h
@@ -4250,11 +4250,11 @@ loop9:
 	WORD $0xf10005df // cmp x14, #1
 	BGE loop9
 done10:
-	WORD $0x3d800000 // str q0, [x0, #0]
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800062 // str q2, [x3, #0]
-	WORD $0x3d800083 // str q3, [x4, #0]
-	WORD $0x3d800024 // str q4, [x1, #0]
+	WORD $0x3c800000 // stur q0, [x0, #0]
+	WORD $0x3c800041 // stur q1, [x2, #0]
+	WORD $0x3c800062 // stur q2, [x3, #0]
+	WORD $0x3c800083 // stur q3, [x4, #0]
+	WORD $0x3c800024 // stur q4, [x1, #0]
 	WORD $0x91004000 // add x0, x0, #16
 	WORD $0x91004042 // add x2, x2, #16
 	WORD $0x91004063 // add x3, x3, #16
@@ -4772,7 +4772,7 @@ loop14:
 	WORD $0x4e2480eb // smlal2 v11.8h, v7.16b, v4.16b
 	WORD $0x4e24810c // smlal2 v12.8h, v8.16b, v4.16b
 	WORD $0x4e24812d // smlal2 v13.8h, v9.16b, v4.16b
-	WORD $0x3dc00904 // ldr q4, [x8, #32]
+	WORD $0x3cc20104 // ldur q4, [x8, #32]
 	WORD $0xad423cce // ldp q14, q15, [x6, #64]
 	WORD $0xad4344d0 // ldp q16, q17, [x6, #96]
 	WORD $0x0e2581ca // smlal v10.8h, v14.8b, v5.8b
@@ -4783,7 +4783,7 @@ loop14:
 	WORD $0x4e2581eb // smlal2 v11.8h, v15.16b, v5.16b
 	WORD $0x4e25820c // smlal2 v12.8h, v16.16b, v5.16b
 	WORD $0x4e25822d // smlal2 v13.8h, v17.16b, v5.16b
-	WORD $0x3dc00d05 // ldr q5, [x8, #48]
+	WORD $0x3cc30105 // ldur q5, [x8, #48]
 	WORD $0xad444cd2 // ldp q18, q19, [x6, #128]
 	WORD $0xad4554d4 // ldp q20, q21, [x6, #160]
 	WORD $0x0e24824a // smlal v10.8h, v18.8b, v4.8b
@@ -4804,7 +4804,7 @@ loop14:
 	WORD $0x4e2582cb // smlal2 v11.8h, v22.16b, v5.16b
 	WORD $0x4e2582ec // smlal2 v12.8h, v23.16b, v5.16b
 	WORD $0x4e25830d // smlal2 v13.8h, v24.16b, v5.16b
-	WORD $0xbd404105 // ldr s5, [x8, #64]
+	WORD $0xbc440105 // ldur s5, [x8, #64]
 	WORD $0x4e6bbd4a // addp v10.8h, v10.8h, v11.8h
 	WORD $0x4e6dbd8c // addp v12.8h, v12.8h, v13.8h
 	WORD $0x4e60294a // saddlp v10.4s, v10.8h
@@ -4820,7 +4820,7 @@ loop14:
 	WORD $0x4e2580ec // smlal2 v12.8h, v7.16b, v5.16b
 	WORD $0x4e25810d // smlal2 v13.8h, v8.16b, v5.16b
 	WORD $0x4e258139 // smlal2 v25.8h, v9.16b, v5.16b
-	WORD $0x3dc00945 // ldr q5, [x10, #32]
+	WORD $0x3cc20145 // ldur q5, [x10, #32]
 	WORD $0x0e2a81cb // smlal v11.8h, v14.8b, v10.8b
 	WORD $0x0e2a81ec // smlal v12.8h, v15.8b, v10.8b
 	WORD $0x0e2a820d // smlal v13.8h, v16.8b, v10.8b
@@ -4829,7 +4829,7 @@ loop14:
 	WORD $0x4e2a81ec // smlal2 v12.8h, v15.16b, v10.16b
 	WORD $0x4e2a820d // smlal2 v13.8h, v16.16b, v10.16b
 	WORD $0x4e2a8239 // smlal2 v25.8h, v17.16b, v10.16b
-	WORD $0x3dc00d4a // ldr q10, [x10, #48]
+	WORD $0x3cc3014a // ldur q10, [x10, #48]
 	WORD $0x0e25824b // smlal v11.8h, v18.8b, v5.8b
 	WORD $0x0e25826c // smlal v12.8h, v19.8b, v5.8b
 	WORD $0x0e25828d // smlal v13.8h, v20.8b, v5.8b
@@ -4846,7 +4846,7 @@ loop14:
 	WORD $0x4e2a82cc // smlal2 v12.8h, v22.16b, v10.16b
 	WORD $0x4e2a82ed // smlal2 v13.8h, v23.16b, v10.16b
 	WORD $0x4e2a8319 // smlal2 v25.8h, v24.16b, v10.16b
-	WORD $0xbd404145 // ldr s5, [x10, #64]
+	WORD $0xbc440145 // ldur s5, [x10, #64]
 	WORD $0x4e6cbd6b // addp v11.8h, v11.8h, v12.8h
 	WORD $0x4e79bdad // addp v13.8h, v13.8h, v25.8h
 	WORD $0x4e60296b // saddlp v11.4s, v11.8h
@@ -4862,7 +4862,7 @@ loop14:
 	WORD $0x4e2580ec // smlal2 v12.8h, v7.16b, v5.16b
 	WORD $0x4e25810d // smlal2 v13.8h, v8.16b, v5.16b
 	WORD $0x4e258139 // smlal2 v25.8h, v9.16b, v5.16b
-	WORD $0x3dc00965 // ldr q5, [x11, #32]
+	WORD $0x3cc20165 // ldur q5, [x11, #32]
 	WORD $0x0e2a81cb // smlal v11.8h, v14.8b, v10.8b
 	WORD $0x0e2a81ec // smlal v12.8h, v15.8b, v10.8b
 	WORD $0x0e2a820d // smlal v13.8h, v16.8b, v10.8b
@@ -4871,7 +4871,7 @@ loop14:
 	WORD $0x4e2a81ec // smlal2 v12.8h, v15.16b, v10.16b
 	WORD $0x4e2a820d // smlal2 v13.8h, v16.16b, v10.16b
 	WORD $0x4e2a8239 // smlal2 v25.8h, v17.16b, v10.16b
-	WORD $0x3dc00d6a // ldr q10, [x11, #48]
+	WORD $0x3cc3016a // ldur q10, [x11, #48]
 	WORD $0x0e25824b // smlal v11.8h, v18.8b, v5.8b
 	WORD $0x0e25826c // smlal v12.8h, v19.8b, v5.8b
 	WORD $0x0e25828d // smlal v13.8h, v20.8b, v5.8b
@@ -4888,7 +4888,7 @@ loop14:
 	WORD $0x4e2a82cc // smlal2 v12.8h, v22.16b, v10.16b
 	WORD $0x4e2a82ed // smlal2 v13.8h, v23.16b, v10.16b
 	WORD $0x4e2a8319 // smlal2 v25.8h, v24.16b, v10.16b
-	WORD $0xbd404165 // ldr s5, [x11, #64]
+	WORD $0xbc440165 // ldur s5, [x11, #64]
 	WORD $0x4e6cbd6b // addp v11.8h, v11.8h, v12.8h
 	WORD $0x4e79bdad // addp v13.8h, v13.8h, v25.8h
 	WORD $0x4e60296b // saddlp v11.4s, v11.8h
@@ -4904,7 +4904,7 @@ loop14:
 	WORD $0x4e2580ec // smlal2 v12.8h, v7.16b, v5.16b
 	WORD $0x4e25810d // smlal2 v13.8h, v8.16b, v5.16b
 	WORD $0x4e258139 // smlal2 v25.8h, v9.16b, v5.16b
-	WORD $0x3dc00925 // ldr q5, [x9, #32]
+	WORD $0x3cc20125 // ldur q5, [x9, #32]
 	WORD $0x0e2a81cb // smlal v11.8h, v14.8b, v10.8b
 	WORD $0x0e2a81ec // smlal v12.8h, v15.8b, v10.8b
 	WORD $0x0e2a820d // smlal v13.8h, v16.8b, v10.8b
@@ -4913,7 +4913,7 @@ loop14:
 	WORD $0x4e2a81ec // smlal2 v12.8h, v15.16b, v10.16b
 	WORD $0x4e2a820d // smlal2 v13.8h, v16.16b, v10.16b
 	WORD $0x4e2a8239 // smlal2 v25.8h, v17.16b, v10.16b
-	WORD $0x3dc00d26 // ldr q6, [x9, #48]
+	WORD $0x3cc30126 // ldur q6, [x9, #48]
 	WORD $0x0e25824b // smlal v11.8h, v18.8b, v5.8b
 	WORD $0x0e25826c // smlal v12.8h, v19.8b, v5.8b
 	WORD $0x0e25828d // smlal v13.8h, v20.8b, v5.8b
@@ -4930,7 +4930,7 @@ loop14:
 	WORD $0x4e2682cc // smlal2 v12.8h, v22.16b, v6.16b
 	WORD $0x4e2682ed // smlal2 v13.8h, v23.16b, v6.16b
 	WORD $0x4e268319 // smlal2 v25.8h, v24.16b, v6.16b
-	WORD $0xbd404124 // ldr s4, [x9, #64]
+	WORD $0xbc440124 // ldur s4, [x9, #64]
 	WORD $0x4e6cbd6b // addp v11.8h, v11.8h, v12.8h
 	WORD $0x4e79bdad // addp v13.8h, v13.8h, v25.8h
 	WORD $0x4e60296b // saddlp v11.4s, v11.8h
@@ -4948,10 +4948,10 @@ loop14:
 	WORD $0xf100059f // cmp x12, #1
 	BGE loop14
 done15:
-	WORD $0x3d800000 // str q0, [x0, #0]
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800062 // str q2, [x3, #0]
-	WORD $0x3d800023 // str q3, [x1, #0]
+	WORD $0x3c800000 // stur q0, [x0, #0]
+	WORD $0x3c800041 // stur q1, [x2, #0]
+	WORD $0x3c800062 // stur q2, [x3, #0]
+	WORD $0x3c800023 // stur q3, [x1, #0]
 	WORD $0x91004000 // add x0, x0, #16
 	WORD $0x91004042 // add x2, x2, #16
 	WORD $0x91004063 // add x3, x3, #16
@@ -5376,7 +5376,7 @@ loop19:
 	WORD $0x4e2380ca // smlal2 v10.8h, v6.16b, v3.16b
 	WORD $0x4e2380eb // smlal2 v11.8h, v7.16b, v3.16b
 	WORD $0x4e23810c // smlal2 v12.8h, v8.16b, v3.16b
-	WORD $0x3dc008e3 // ldr q3, [x7, #32]
+	WORD $0x3cc200e3 // ldur q3, [x7, #32]
 	WORD $0xad4238ad // ldp q13, q14, [x5, #64]
 	WORD $0xad4340af // ldp q15, q16, [x5, #96]
 	WORD $0x0e2481a9 // smlal v9.8h, v13.8b, v4.8b
@@ -5387,7 +5387,7 @@ loop19:
 	WORD $0x4e2481ca // smlal2 v10.8h, v14.16b, v4.16b
 	WORD $0x4e2481eb // smlal2 v11.8h, v15.16b, v4.16b
 	WORD $0x4e24820c // smlal2 v12.8h, v16.16b, v4.16b
-	WORD $0x3dc00ce4 // ldr q4, [x7, #48]
+	WORD $0x3cc300e4 // ldur q4, [x7, #48]
 	WORD $0xad4448b1 // ldp q17, q18, [x5, #128]
 	WORD $0xad4550b3 // ldp q19, q20, [x5, #160]
 	WORD $0x0e238229 // smlal v9.8h, v17.8b, v3.8b
@@ -5408,7 +5408,7 @@ loop19:
 	WORD $0x4e2482aa // smlal2 v10.8h, v21.16b, v4.16b
 	WORD $0x4e2482cb // smlal2 v11.8h, v22.16b, v4.16b
 	WORD $0x4e2482ec // smlal2 v12.8h, v23.16b, v4.16b
-	WORD $0xbd4040e4 // ldr s4, [x7, #64]
+	WORD $0xbc4400e4 // ldur s4, [x7, #64]
 	WORD $0x4e6abd29 // addp v9.8h, v9.8h, v10.8h
 	WORD $0x4e6cbd6b // addp v11.8h, v11.8h, v12.8h
 	WORD $0x4e602929 // saddlp v9.4s, v9.8h
@@ -5424,7 +5424,7 @@ loop19:
 	WORD $0x4e2480cb // smlal2 v11.8h, v6.16b, v4.16b
 	WORD $0x4e2480ec // smlal2 v12.8h, v7.16b, v4.16b
 	WORD $0x4e248118 // smlal2 v24.8h, v8.16b, v4.16b
-	WORD $0x3dc00924 // ldr q4, [x9, #32]
+	WORD $0x3cc20124 // ldur q4, [x9, #32]
 	WORD $0x0e2981aa // smlal v10.8h, v13.8b, v9.8b
 	WORD $0x0e2981cb // smlal v11.8h, v14.8b, v9.8b
 	WORD $0x0e2981ec // smlal v12.8h, v15.8b, v9.8b
@@ -5433,7 +5433,7 @@ loop19:
 	WORD $0x4e2981cb // smlal2 v11.8h, v14.16b, v9.16b
 	WORD $0x4e2981ec // smlal2 v12.8h, v15.16b, v9.16b
 	WORD $0x4e298218 // smlal2 v24.8h, v16.16b, v9.16b
-	WORD $0x3dc00d29 // ldr q9, [x9, #48]
+	WORD $0x3cc30129 // ldur q9, [x9, #48]
 	WORD $0x0e24822a // smlal v10.8h, v17.8b, v4.8b
 	WORD $0x0e24824b // smlal v11.8h, v18.8b, v4.8b
 	WORD $0x0e24826c // smlal v12.8h, v19.8b, v4.8b
@@ -5450,7 +5450,7 @@ loop19:
 	WORD $0x4e2982ab // smlal2 v11.8h, v21.16b, v9.16b
 	WORD $0x4e2982cc // smlal2 v12.8h, v22.16b, v9.16b
 	WORD $0x4e2982f8 // smlal2 v24.8h, v23.16b, v9.16b
-	WORD $0xbd404124 // ldr s4, [x9, #64]
+	WORD $0xbc440124 // ldur s4, [x9, #64]
 	WORD $0x4e6bbd4a // addp v10.8h, v10.8h, v11.8h
 	WORD $0x4e78bd8c // addp v12.8h, v12.8h, v24.8h
 	WORD $0x4e60294a // saddlp v10.4s, v10.8h
@@ -5466,7 +5466,7 @@ loop19:
 	WORD $0x4e2480cb // smlal2 v11.8h, v6.16b, v4.16b
 	WORD $0x4e2480ec // smlal2 v12.8h, v7.16b, v4.16b
 	WORD $0x4e248118 // smlal2 v24.8h, v8.16b, v4.16b
-	WORD $0x3dc00904 // ldr q4, [x8, #32]
+	WORD $0x3cc20104 // ldur q4, [x8, #32]
 	WORD $0x0e2981aa // smlal v10.8h, v13.8b, v9.8b
 	WORD $0x0e2981cb // smlal v11.8h, v14.8b, v9.8b
 	WORD $0x0e2981ec // smlal v12.8h, v15.8b, v9.8b
@@ -5475,7 +5475,7 @@ loop19:
 	WORD $0x4e2981cb // smlal2 v11.8h, v14.16b, v9.16b
 	WORD $0x4e2981ec // smlal2 v12.8h, v15.16b, v9.16b
 	WORD $0x4e298218 // smlal2 v24.8h, v16.16b, v9.16b
-	WORD $0x3dc00d05 // ldr q5, [x8, #48]
+	WORD $0x3cc30105 // ldur q5, [x8, #48]
 	WORD $0x0e24822a // smlal v10.8h, v17.8b, v4.8b
 	WORD $0x0e24824b // smlal v11.8h, v18.8b, v4.8b
 	WORD $0x0e24826c // smlal v12.8h, v19.8b, v4.8b
@@ -5492,7 +5492,7 @@ loop19:
 	WORD $0x4e2582ab // smlal2 v11.8h, v21.16b, v5.16b
 	WORD $0x4e2582cc // smlal2 v12.8h, v22.16b, v5.16b
 	WORD $0x4e2582f8 // smlal2 v24.8h, v23.16b, v5.16b
-	WORD $0xbd404103 // ldr s3, [x8, #64]
+	WORD $0xbc440103 // ldur s3, [x8, #64]
 	WORD $0x4e6bbd4a // addp v10.8h, v10.8h, v11.8h
 	WORD $0x4e78bd8c // addp v12.8h, v12.8h, v24.8h
 	WORD $0x4e60294a // saddlp v10.4s, v10.8h
@@ -5509,9 +5509,9 @@ loop19:
 	WORD $0xf100055f // cmp x10, #1
 	BGE loop19
 done20:
-	WORD $0x3d800000 // str q0, [x0, #0]
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800022 // str q2, [x1, #0]
+	WORD $0x3c800000 // stur q0, [x0, #0]
+	WORD $0x3c800041 // stur q1, [x2, #0]
+	WORD $0x3c800022 // stur q2, [x1, #0]
 	WORD $0x91004000 // add x0, x0, #16
 	WORD $0x91004042 // add x2, x2, #16
 	WORD $0x91004021 // add x1, x1, #16
@@ -5843,7 +5843,7 @@ loop24:
 	WORD $0x4e2280a9 // smlal2 v9.8h, v5.16b, v2.16b
 	WORD $0x4e2280ca // smlal2 v10.8h, v6.16b, v2.16b
 	WORD $0x4e2280eb // smlal2 v11.8h, v7.16b, v2.16b
-	WORD $0x3dc008c2 // ldr q2, [x6, #32]
+	WORD $0x3cc200c2 // ldur q2, [x6, #32]
 	WORD $0xad42348c // ldp q12, q13, [x4, #64]
 	WORD $0xad433c8e // ldp q14, q15, [x4, #96]
 	WORD $0x0e238188 // smlal v8.8h, v12.8b, v3.8b
@@ -5854,7 +5854,7 @@ loop24:
 	WORD $0x4e2381a9 // smlal2 v9.8h, v13.16b, v3.16b
 	WORD $0x4e2381ca // smlal2 v10.8h, v14.16b, v3.16b
 	WORD $0x4e2381eb // smlal2 v11.8h, v15.16b, v3.16b
-	WORD $0x3dc00cc3 // ldr q3, [x6, #48]
+	WORD $0x3cc300c3 // ldur q3, [x6, #48]
 	WORD $0xad444490 // ldp q16, q17, [x4, #128]
 	WORD $0xad454c92 // ldp q18, q19, [x4, #160]
 	WORD $0x0e228208 // smlal v8.8h, v16.8b, v2.8b
@@ -5875,7 +5875,7 @@ loop24:
 	WORD $0x4e238289 // smlal2 v9.8h, v20.16b, v3.16b
 	WORD $0x4e2382aa // smlal2 v10.8h, v21.16b, v3.16b
 	WORD $0x4e2382cb // smlal2 v11.8h, v22.16b, v3.16b
-	WORD $0xbd4040c3 // ldr s3, [x6, #64]
+	WORD $0xbc4400c3 // ldur s3, [x6, #64]
 	WORD $0x4e69bd08 // addp v8.8h, v8.8h, v9.8h
 	WORD $0x4e6bbd4a // addp v10.8h, v10.8h, v11.8h
 	WORD $0x4e602908 // saddlp v8.4s, v8.8h
@@ -5891,7 +5891,7 @@ loop24:
 	WORD $0x4e2380aa // smlal2 v10.8h, v5.16b, v3.16b
 	WORD $0x4e2380cb // smlal2 v11.8h, v6.16b, v3.16b
 	WORD $0x4e2380f7 // smlal2 v23.8h, v7.16b, v3.16b
-	WORD $0x3dc008e3 // ldr q3, [x7, #32]
+	WORD $0x3cc200e3 // ldur q3, [x7, #32]
 	WORD $0x0e288189 // smlal v9.8h, v12.8b, v8.8b
 	WORD $0x0e2881aa // smlal v10.8h, v13.8b, v8.8b
 	WORD $0x0e2881cb // smlal v11.8h, v14.8b, v8.8b
@@ -5900,7 +5900,7 @@ loop24:
 	WORD $0x4e2881aa // smlal2 v10.8h, v13.16b, v8.16b
 	WORD $0x4e2881cb // smlal2 v11.8h, v14.16b, v8.16b
 	WORD $0x4e2881f7 // smlal2 v23.8h, v15.16b, v8.16b
-	WORD $0x3dc00ce4 // ldr q4, [x7, #48]
+	WORD $0x3cc300e4 // ldur q4, [x7, #48]
 	WORD $0x0e238209 // smlal v9.8h, v16.8b, v3.8b
 	WORD $0x0e23822a // smlal v10.8h, v17.8b, v3.8b
 	WORD $0x0e23824b // smlal v11.8h, v18.8b, v3.8b
@@ -5917,7 +5917,7 @@ loop24:
 	WORD $0x4e24828a // smlal2 v10.8h, v20.16b, v4.16b
 	WORD $0x4e2482ab // smlal2 v11.8h, v21.16b, v4.16b
 	WORD $0x4e2482d7 // smlal2 v23.8h, v22.16b, v4.16b
-	WORD $0xbd4040e2 // ldr s2, [x7, #64]
+	WORD $0xbc4400e2 // ldur s2, [x7, #64]
 	WORD $0x4e6abd29 // addp v9.8h, v9.8h, v10.8h
 	WORD $0x4e77bd6b // addp v11.8h, v11.8h, v23.8h
 	WORD $0x4e602929 // saddlp v9.4s, v9.8h
@@ -5933,8 +5933,8 @@ loop24:
 	WORD $0xf100051f // cmp x8, #1
 	BGE loop24
 done25:
-	WORD $0x3d800000 // str q0, [x0, #0]
-	WORD $0x3d800021 // str q1, [x1, #0]
+	WORD $0x3c800000 // stur q0, [x0, #0]
+	WORD $0x3c800021 // stur q1, [x1, #0]
 	WORD $0x91004000 // add x0, x0, #16
 	WORD $0x91004021 // add x1, x1, #16
 	WORD $0xd10010a5 // sub x5, x5, #4
@@ -6173,7 +6173,7 @@ loop29:
 	WORD $0x4e218088 // smlal2 v8.8h, v4.16b, v1.16b
 	WORD $0x4e2180a9 // smlal2 v9.8h, v5.16b, v1.16b
 	WORD $0x4e2180ca // smlal2 v10.8h, v6.16b, v1.16b
-	WORD $0x3dc008a1 // ldr q1, [x5, #32]
+	WORD $0x3cc200a1 // ldur q1, [x5, #32]
 	WORD $0xad421063 // ldp q3, q4, [x3, #64]
 	WORD $0xad431865 // ldp q5, q6, [x3, #96]
 	WORD $0x0e228067 // smlal v7.8h, v3.8b, v2.8b
@@ -6184,7 +6184,7 @@ loop29:
 	WORD $0x4e228088 // smlal2 v8.8h, v4.16b, v2.16b
 	WORD $0x4e2280a9 // smlal2 v9.8h, v5.16b, v2.16b
 	WORD $0x4e2280ca // smlal2 v10.8h, v6.16b, v2.16b
-	WORD $0x3dc00ca2 // ldr q2, [x5, #48]
+	WORD $0x3cc300a2 // ldur q2, [x5, #48]
 	WORD $0xad441063 // ldp q3, q4, [x3, #128]
 	WORD $0xad451865 // ldp q5, q6, [x3, #160]
 	WORD $0x0e218067 // smlal v7.8h, v3.8b, v1.8b
@@ -6205,7 +6205,7 @@ loop29:
 	WORD $0x4e228068 // smlal2 v8.8h, v3.16b, v2.16b
 	WORD $0x4e228089 // smlal2 v9.8h, v4.16b, v2.16b
 	WORD $0x4e2280aa // smlal2 v10.8h, v5.16b, v2.16b
-	WORD $0xbd4040a1 // ldr s1, [x5, #64]
+	WORD $0xbc4400a1 // ldur s1, [x5, #64]
 	WORD $0x4e68bce7 // addp v7.8h, v7.8h, v8.8h
 	WORD $0x4e6abd29 // addp v9.8h, v9.8h, v10.8h
 	WORD $0x4e6028e7 // saddlp v7.4s, v7.8h
@@ -6220,7 +6220,7 @@ loop29:
 	WORD $0xf10004df // cmp x6, #1
 	BGE loop29
 done30:
-	WORD $0x3d800000 // str q0, [x0, #0]
+	WORD $0x3c800000 // stur q0, [x0, #0]
 	WORD $0x91004000 // add x0, x0, #16
 	WORD $0xd1001084 // sub x4, x4, #4
 	WORD $0xf100109f // cmp x4, #4

@@ -76,6 +76,13 @@ var (
 const pairReach = 6
 
 func (t transfer) one(r vreg, base xreg, offset int) instruction {
+	if offset < 1<<8 { // no slower on any core, and LLVM's model of the N1 charges the scaled form double
+		const scaled = 1 << 24
+		return instruction{
+			t.word&^scaled | field(offset, 1, 8)<<12 | uint32(base)<<5 | uint32(r),
+			fmt.Sprintf("%su%s%d, [x%d, #%d]", t.name[:2], t.name[2:], r, base, offset),
+		}
+	}
 	return instruction{t.word | field(offset, t.size, 12)<<10 | uint32(base)<<5 | uint32(r), fmt.Sprintf("%s%d, [x%d, #%d]", t.name, r, base, offset)}
 }
 
