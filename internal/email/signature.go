@@ -9,7 +9,8 @@ import (
 // The most that a signature holds.
 const (
 	signatureLines = 8
-	signatureWords = 8 // in a line
+	signatureWords = 8   // in a line
+	signatureBytes = 100 // likewise
 )
 
 var (
@@ -49,11 +50,17 @@ func isContactDetail(line string) bool {
 	words := strings.Fields(line)
 	lower := 0
 	for _, word := range words {
-		word = strings.TrimRight(word, ".,")
-		if word != "" && !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLower(r) && r != '\'' }) {
+		if isLowerWord(word) {
 			lower++
 		}
 	}
-	isSentence := strings.ContainsAny(line, "?!。") || lower > 0 && strings.HasSuffix(line, ".")
-	return len(words) <= signatureWords && !isSentence && (len(words) == 1 || 2*lower < len(words))
+	isSentence := strings.ContainsAny(line, "?!。") || strings.HasSuffix(line, ".") && isLowerWord(words[len(words)-1])
+	// Scripts without spaces or capitals make a whole sentence one word.
+	isShort := len(words) <= signatureWords && len(line) <= signatureBytes
+	return isShort && !isSentence && (len(words) == 1 || 2*lower < len(words))
+}
+
+func isLowerWord(word string) bool {
+	word = strings.TrimRight(word, ".,")
+	return word != "" && !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLower(r) && r != '\'' })
 }

@@ -5,7 +5,7 @@ import "github.com/layago/laya-go/internal/language/spelling"
 // Margins between languages, in natural logarithms of likelihood.
 const (
 	englishMargin = 1.5 // English must lead by this much, since a wrong English is the costly mistake
-	foreignMargin = 2   // another language must lead English by this much
+	foreignMargin = 4   // another language must lead English by this much
 	passageMargin = 10  // and by this much for one sentence to outweigh all the rest
 	namingMargin  = 2   // a language is named when it leads every other by this much
 	wordLimit     = 6   // the most that one word can count against a language, as it may be borrowed
@@ -99,7 +99,7 @@ func (e *evidence) detection() Detection {
 		d.Verdict, d.Language = English, spelling.Languages[0]
 	case lead <= -foreignMargin:
 		d.Verdict = Other
-		if best := e.bestExcept(0); e.ordinaryWords > 0 && e.lead(best) >= namingMargin {
+		if best := e.bestExcept(0); e.words > 1 && e.ordinaryWords > 0 && e.lead(best) >= namingMargin {
 			d.Language = spelling.Languages[best]
 		}
 	}
