@@ -137,6 +137,7 @@ func (d *decider) job(cmd *cobra.Command, from *source, format string) (output.J
 	} {
 		job["--"+name] = strings.ToLower(cmd.Flag(name).Value.String())
 	}
-	job["--column"] = d.source.options.Column // columns may differ by letter case alone
+	job["--min-confidence"] += fmt.Sprint(" ", cmd.Flags().Changed("min-confidence")) // 0 is not the same as none
+	job["--column"] = d.source.options.Column                                         // columns may differ by letter case alone
 	return job, errors.Join(questionsErr, inputErr, modelErr)
 }

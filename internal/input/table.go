@@ -43,6 +43,8 @@ func (r *Reader) openTable(s *scanner, o Options) error {
 	}
 	if len(titles) > 0 {
 		r.Warning = fmt.Sprintf("line %d is read as the header, and what is above it as a title; --header-line changes that", t.header.number())
+	} else if o.Column == "" && o.HeaderLine == 0 && slices.Contains(t.names[1:], "") {
+		r.Warning = fmt.Sprintf("the header on line %d leaves columns unnamed; if the names are on another line, give --header-line", t.header.number())
 	}
 	r.Columns, r.Bare, r.next = t.names, false, t.next
 	return nil
@@ -115,7 +117,10 @@ func (t *table) doubt(r row) string {
 
 // textOf returns the value of the chosen column as a state.
 func textOf(column string, v pyjson.Value) (pyjson.Value, error) {
-	if v.IsNone() || isBlank(v.Text()) {
+	if text, isText := v.AsString(); isText {
+		v = pyjson.NewString(strings.TrimSpace(text))
+	}
+	if v.IsNone() || v.Text() == "" {
 		return v, fmt.Errorf("column %q is empty", column)
 	}
 	return v, nil
