@@ -126,7 +126,7 @@ func New(ctx context.Context, c *weights.Checkpoint, o Options) (*Engine, error)
 // After an error the engine may still read seqs for a moment, so they must not be changed.
 func (e *Engine) Run(ctx context.Context, seqs []Sequence, p Precision) ([]Result, error) {
 	if p != Exact && e.packed == nil {
-		return nil, errors.New("the model was loaded without the fast precision")
+		return nil, errNotPacked
 	}
 	if err := errors.Join(ctx.Err(), e.validate(seqs)); err != nil || len(seqs) == 0 {
 		return nil, err
@@ -194,7 +194,7 @@ func (e *Engine) shutDown() error {
 	e.serving.Wait()
 	e.pass.pool.Close()
 	if e.packed != nil {
-		return e.packed.entry.Close()
+		return e.packed.close()
 	}
 	return nil
 }

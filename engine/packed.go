@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"hash/fnv"
+	"runtime/debug"
+	"sync"
 
 	"github.com/layago/laya-go/kernels"
 	"github.com/layago/laya-go/weights"
@@ -14,6 +16,8 @@ import (
 
 // packFormat changes whenever the packed bytes would: their layout, the quantisation, or the self-check.
 const packFormat = 1
+
+var errNotPacked = errors.New("the model was loaded without the fast precision")
 
 // Packing describes the weights of the Fast precision.
 type Packing struct {
@@ -41,8 +45,14 @@ func (e *Engine) Packing() Packing {
 }
 
 type packed struct {
-	entry *weights.Entry
-	plan  plan
+	entry  *weights.Entry
+	plan   plan
+	cache  weights.Cache
+	key    weights.Key // less the layout
+	layout kernels.Layout
+	// converted are the copies that PackFor made.
+	converted []*weights.Entry
+	mutex     sync.Mutex
 }
 
 func loadPacked(ctx context.Context, c *weights.Checkpoint, p *pass, o Options) (*packed, error) {
@@ -53,19 +63,68 @@ func loadPacked(ctx context.Context, c *weights.Checkpoint, p *pass, o Options) 
 	if err != nil {
 		return nil, err
 	}
-	inputs := fnv.New64a()
-	if err := json.NewEncoder(inputs).Encode([]any{c.Config, o.Calibration, binary.NativeEndian.Uint16([]byte{0, 1})}); err != nil {
+	inputs, byteOrder := fnv.New64a(), binary.NativeEndian.Uint16([]byte{0, 1})
+	if err := json.NewEncoder(inputs).Encode([]any{o.Calibration, byteOrder}); err != nil {
 		return nil, err
 	}
-	key := weights.Key{Kind: "packed", Model: digest, Variant: fmt.Sprintf("%d %v %x", packFormat, o.Kernels.Layout(), inputs.Sum64())}
-	entry, err := c.Cache().Load(ctx, key, packSize(p.model), func(buf []byte) error {
+	k := &packed{cache: c.Cache(), layout: o.Kernels.Layout()}
+	k.key = weights.Key{Kind: "packed", Model: digest, Variant: fmt.Sprintf("format%d %x ", packFormat, inputs.Sum64())}
+	k.entry, err = k.cache.Load(ctx, k.keyFor(k.layout), packSize(p.model), func(buf []byte) error {
 		// A pass of its own, so that memory for thousands of rows does not outlive the packing.
+		defer debug.FreeOSMemory()
 		return pack(ctx, newPass(p.model, o.Kernels, p.pool), splitPack(p.model, buf), o, c.Release)
 	})
 	if err != nil {
 		return nil, err
 	}
-	return &packed{entry, splitPack(p.model, entry.Data).plan(p.model, findCommonTokens(o.Calibration))}, nil
+	k.plan = splitPack(p.model, k.entry.Data).plan(p.model, findCommonTokens(o.Calibration))
+	return k, nil
+}
+
+func (k *packed) keyFor(layout kernels.Layout) weights.Key {
+	key := k.key
+	key.Variant += layout.String()
+	return key
+}
+
+// PackFor puts into the checkpoint's cache the packed weights as another kernel set reads them, and returns
+// their key. The codes are the same, so that set gives the same decisions without packing for itself.
+// It must not run beside Close.
+func (e *Engine) PackFor(ctx context.Context, layout kernels.Layout) (weights.Key, error) {
+	k, m := e.packed, e.pass.model
+	if k == nil {
+		return weights.Key{}, errNotPacked
+	} else if layout == k.layout {
+		return k.keyFor(layout), nil
+	}
+	entry, err := k.cache.Load(ctx, k.keyFor(layout), len(k.entry.Data), func(buf []byte) error {
+		copy(buf, k.entry.Data)
+		originals := splitPack(m, k.entry.Data).linears
+		for i, l := range splitPack(m, buf).linears {
+			outputs, _ := l.shape()
+			for strip := range outputs / kernels.Strip {
+				dst, _ := l.parts(strip)
+				src, _ := originals[i].parts(strip)
+				layout.Convert(dst, src, k.layout)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return weights.Key{}, err
+	}
+	k.mutex.Lock()
+	defer k.mutex.Unlock()
+	k.converted = append(k.converted, entry)
+	return k.keyFor(layout), nil
+}
+
+func (k *packed) close() error {
+	err := k.entry.Close()
+	for _, entry := range k.converted {
+		err = errors.Join(err, entry.Close())
+	}
+	return err
 }
 
 // A packFile is the packed weights, cut into their parts.

@@ -13,7 +13,7 @@ const (
 	// temperature 1.
 	worstDrift = 0.02
 	// toleranceFactor is the tolerance in units of the typical error of a difference of logits.
-	toleranceFactor = 5
+	toleranceFactor = 4
 )
 
 // selfCheck compares the packed model with the original on sequences that packing has not seen. It keeps in
@@ -45,7 +45,6 @@ func (k *packer) selfCheck(seqs []Sequence) error {
 			return err
 		}
 		drift, logitError := disagreement(want, got)
-		debugSelfCheck(k, drift, logitError)
 		if drift <= worstDrift {
 			*k.file.tolerance = float32(toleranceFactor * logitError)
 			return nil
@@ -81,5 +80,3 @@ func probability(logits []float32, option int) float64 {
 	}
 	return 1 / sum
 }
-
-var debugSelfCheck = func(*packer, float64, float64) {}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/layago/laya-go/engine"
 	"github.com/layago/laya-go/internal/prompt"
+	"github.com/layago/laya-go/kernels"
 	"github.com/layago/laya-go/weights"
 )
 
@@ -31,6 +32,7 @@ type Agent struct {
 
 // runner is the part of [engine.Engine] that a loaded agent uses.
 type runner interface {
+	PackFor(ctx context.Context, layout kernels.Layout) (weights.Key, error)
 	Run(ctx context.Context, sequences []engine.Sequence, p Precision) ([]engine.Result, error)
 	Close() error
 }
@@ -61,17 +63,6 @@ func (a *Agent) Warnings() []string {
 		warnings = append(warnings, "the packed weights could not be saved in the cache, so every start will pack them again")
 	}
 	return warnings
-}
-
-// Export writes the model to a new or empty folder, with any adapter merged and with what was packed for this kind of CPU.
-// That folder loads with no network and no writable disk.
-func (a *Agent) Export(dir string) error {
-	a.lifecycle.Lock()
-	defer a.lifecycle.Unlock()
-	if a.closed {
-		return ErrClosed
-	}
-	return a.checkpoint.Export(dir)
 }
 
 // Close frees the model. Calls under way end with [ErrClosed]. Closing again does nothing.

@@ -54,8 +54,9 @@ func (c *Checkpoint) noteUse(key Key, e *Entry) {
 
 // Export writes a plain Laya checkpoint, with any adapter merged, to dir, which must be new or empty.
 // Its packed folder holds the entries loaded through c.Cache so far, so that it starts with no network and
-// no writable disk. Those entries must not be closed while Export runs. If it fails, dir is left as it was.
-func (c *Checkpoint) Export(dir string) error {
+// no writable disk; of the kind of a key in only, it holds just that one. Those entries must not be closed
+// while Export runs. If it fails, dir is left as it was.
+func (c *Checkpoint) Export(dir string, only ...Key) error {
 	if c.closed() {
 		return fs.ErrClosed
 	}
@@ -71,7 +72,7 @@ func (c *Checkpoint) Export(dir string) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
-	if err = c.exportTo(dir); err == nil {
+	if err = c.exportTo(dir, only); err == nil {
 		return nil
 	}
 	for _, name := range []string{weightsFile, packedFolder, path.Dir(tokenizerFile), path.Dir(encoderConfigFile)} {
@@ -85,7 +86,7 @@ func (c *Checkpoint) Export(dir string) error {
 
 // exportTo writes in place, since dir may be a mount point. The agent's config comes last,
 // so a folder that a killed process left is not a checkpoint.
-func (c *Checkpoint) exportTo(dir string) error {
+func (c *Checkpoint) exportTo(dir string, only []Key) error {
 	defer c.Release()
 	// A time in the past is changed by any later write, and a whole, even second survives tar, zip and FAT.
 	modified := time.Now().Truncate(timeGrain).Add(-2 * timeGrain)
@@ -121,6 +122,9 @@ func (c *Checkpoint) exportTo(dir string) error {
 	c.mu.Lock()
 	used := maps.Clone(c.used)
 	c.mu.Unlock()
+	for _, wanted := range only {
+		maps.DeleteFunc(used, func(key Key, _ *Entry) bool { return key.Kind == wanted.Kind && key != wanted })
+	}
 	for key, e := range used {
 		if e.Data == nil {
 			if e = c.cache.find(key, anySize); e == nil {
