@@ -14,7 +14,7 @@ var clutter = map[string]string{
 	"a notice with no blank line": "\nThis message is confidential and intended solely for the addressee.",
 	"a notice on the same line":   " This message is confidential and intended solely for the addressee.",
 	"a wrapped notice":            "\n\nThis e-mail may be confidential\nand privileged. If you are not the intended\nrecipient, delete it.",
-	"a Spanish notice":            "\n\nEste mensaje es confidencial y solo para su destinatario.",
+	"a Spanish notice":            "\n\nEste mensaje es confidencial y solo para su destinatario.", //nolint:misspell // Spanish
 	"quoted lines":                "\n\n> Did it work?\n>> No.",
 	"an attribution":              "\n\nOn Mon, 4 May 2026 at 09:12, Support <help@example.com> wrote:\n\n> Try again.",
 	"a wrapped attribution":       "\n\nOn Mon, 4 May 2026 at 09:12, Support <\nhelp@example.com> wrote:\n> Try again.",

@@ -19,7 +19,7 @@ var noticeRules = [][][]string{
 	{{"if you have received this", "if you received this"}, {"in error", "by mistake"}},
 	{{"unauthorized", "unauthorised"}, {"disclosure", "dissemination", "distribution"}, {"prohibited"}},
 	{{"consider the environment"}, {"before printing"}},
-	{{"ce message", "ce courriel", "cet e-mail"}, {"confidentiel"}, {"destinataire"}},
+	{{"ce message", "ce courriel", "cet e-mail"}, {"confidentiel"}, {"destinataire"}}, //nolint:misspell // French
 	{{"si vous avez reçu ce", "si vous recevez ce"}, {"par erreur"}},
 	{{"este mensaje", "este correo", "esta mensagem", "este e-mail"}, {"confidencia"}, {"destinat", "privilegiad"}},
 	{{"si ha recibido este", "si usted ha recibido este", "se você recebeu est", "se recebeu est"}, {"por erro", "por engano"}},
