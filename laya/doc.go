@@ -9,9 +9,20 @@
 //	}
 //	defer agent.Close()
 //
+// # From a struct
+//
+// [Decide] fills in a struct of enums, booleans and bounded integers:
+//
+//	type Ticket struct {
+//		Department string `json:"department" enum:"billing,support,sales" description:"Which team should handle this?"`
+//		Urgency    int    `json:"urgency" minimum:"0" maximum:"2"`
+//		NeedsHuman bool   `json:"needs_human"`
+//	}
+//	ticket, err := laya.Decide[Ticket](ctx, agent, "I was charged twice, refund me.")
+//
 // # From a schema
 //
-// [Agent.Decide] fills in a JSON schema of enums, booleans and bounded integers:
+// [Agent.Decide] does the same for a JSON schema, and keeps the details:
 //
 //	ticket, err := schema.Parse(schemaJSON)
 //	decision, err := agent.Decide(ctx, "I was charged twice, refund me.", ticket)
@@ -27,8 +38,10 @@
 //		laya.Noul("human", "Does this need a human agent?"),
 //	})
 //
-// Both have a batch form, and all four are short for [Agent.Do] with a [Request].
-// [WithMinConfidence] marks the answers that the model is unsure of. A state that is too long is cut, and [Usage] says so.
+// Each has a batch form and a [Stream] form, and all are short for [Agent.Do] with a [Request]. A [Router] has the same calls.
+// [WithMinConfidence] marks the answers that the model is unsure of. A state that is too long is cut, and [Usage] says so;
+// [WithWindows] reads all of it. [WithTournament] and [WithShortlist] are for choices of many options.
+// [Hooks] observe, reshape, answer or refuse calls.
 //
 // # States
 //

@@ -98,6 +98,13 @@ func mismatch(path string, got, want pyjson.Value) string {
 			}
 		}
 		return ""
+	case sameKind && got.Kind() == pyjson.Array && got.Len() == want.Len():
+		for i, v := range got.Items() {
+			if m := mismatch(fmt.Sprintf("%s[%d]", path, i), v, want.Items()[i]); m != "" {
+				return m
+			}
+		}
+		return ""
 	case sameKind && got.Kind() == pyjson.Float && math.Abs(a-b) <= 0.0005, got.Dumps() == want.Dumps():
 		return ""
 	}

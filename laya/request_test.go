@@ -31,6 +31,11 @@ func TestBadRequestsAreRefusedWithThePlaceAndCause(t *testing.T) {
 		valid + `"head_max_len": -1}`:              "head_max_len: must be",
 		valid + `"head_max_len": "9"}`:             "head_max_len: must be",
 
+		valid + `"lang": true}`:                          "lang: must be a string",
+		valid + `"batch_size": 0}`:                       "batch_size: must be an integer",
+		valid + `"window": 99}`:                          "long: must be true",
+		valid + `"group_size": 4}`:                       "tournament: must be true",
+		valid + `"tournament": true, "group_size": 1}`:   "at least 2 options",
 		valid + `"min_confidence": {"choice:3-6": 0.5}}`: `unknown bucket "choice:3-6"`,
 	} {
 		if _, err := ParseRequest([]byte(text)); !IsRefusal(err) || !strings.Contains(err.Error(), want) {

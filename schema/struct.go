@@ -42,11 +42,11 @@ func compileStruct(t reflect.Type) (*Schema, error) {
 		return nil, errorAt(typeName, "needs 1 to %d exported fields, not %d", MaxProperties, len(fields))
 	}
 	s := &Schema{}
-	for _, source := range fields {
-		f, err := compileStructField(t, source)
-		if err == nil && slices.ContainsFunc(s.fields, func(other field) bool { return other.question.ID == source.name }) {
-			err = fmt.Errorf("another field is also called %q", source.name)
+	for i, source := range fields {
+		if twin := slices.IndexFunc(fields[i+1:], func(f jsonField) bool { return f.name == source.name }); twin >= 0 {
+			return nil, errorAt(typeName+"."+source.path, "%s is also called %q", fields[i+1+twin].path, source.name)
 		}
+		f, err := compileStructField(t, source)
 		if err != nil {
 			return nil, errorAt(typeName+"."+source.path, "%v", err)
 		}

@@ -16,6 +16,7 @@ from laya.common import build_head, collate_items
 
 import cases
 import checkpoints
+import features
 import mistakes
 from cases import Json
 
@@ -110,6 +111,7 @@ def record(folder: Path) -> None:
     write_lines(folder / "requests.jsonl", requests.values())
     write_lines(folder / "requests.expected.jsonl", results)
     write_lines(folder / "sequences.jsonl", recorded)
+    write_lines(folder / "features.jsonl", features.record(agent))
     lengths = [len(row["ids"]) for row in recorded]
     print(
         f"{folder.name}: {len(requests)} requests, {len(lengths)} sequences of {min(lengths)} to {max(lengths)} tokens"
