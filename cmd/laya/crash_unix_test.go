@@ -26,11 +26,13 @@ func TestARunThatIsKilledOrOutOfSpaceResumesToTheSameBytes(t *testing.T) {
 	s := newSession(t)
 	t.Setenv("LAYA_TEST_AS_COMMAND", "1")
 	random := rand.New(rand.NewPCG(1, 2))
-	in := strings.Replace(generatedTable(150), "\n7,", "\n7,\"stray\n7,", 1)
+	firstRows := func(n int) string { return strings.Replace(generatedTable(n), "\n7,", "\n7,\"stray\n7,", 1) }
+	in, questions := firstRows(140), filepath.Join(t.TempDir(), "questions.json")
+	write(questions, `{"q": {"type": "noul", "instructions": "Is it?"}}`)
 	for _, name := range []string{"out.csv", "out.jsonl"} {
 		out := filepath.Join(t.TempDir(), name)
-		args := []string{"decide", "-m", tiny, "--precision", "exact", "--threads", "1", "-s", ticketSchema, "-i", "-", "-c", "text", "-o", out}
-		s.expect(s.run(in, args...), 1, "^$", "1 of 151 rows")
+		args := []string{"decide", "-m", tiny, "--precision", "exact", "--threads", "1", "-q", questions, "--details", "-i", "-", "-c", "text", "-o", out}
+		s.expect(s.run(in, args...), 1, "^$", "1 of 141 rows")
 		want := read(out)
 		must(0, os.Remove(out))
 
@@ -40,17 +42,17 @@ func TestARunThatIsKilledOrOutOfSpaceResumesToTheSameBytes(t *testing.T) {
 		if said, _ := full.CombinedOutput(); !bytes.Contains(said, []byte("again to resume")) || !bytes.Contains(said, []byte("too large")) {
 			t.Fatalf("%s", said)
 		}
-		for _, signal := range []os.Signal{os.Kill, os.Interrupt, os.Kill, os.Kill} {
-			size := len(read(out))
-			signalAt(t, signal, args, in, out, size+1+random.IntN(1+(len(want)-size)/4))
+		for i, signal := range []os.Signal{os.Kill, os.Interrupt, os.Kill, os.Kill} {
+			// Each run is given 20 more rows, and is stopped within the first half of them.
+			signalAt(t, signal, args, firstRows(60+20*i), out, len(read(out))+1+random.IntN(len(want)/14))
 		}
-		if s.expect(s.run(in, args...), 1, "^$", "(?s)resuming.*1 of 151 rows"); read(out) != want {
+		if s.expect(s.run(in, args...), 1, "^$", "(?s)resuming.*1 of 141 rows"); read(out) != want {
 			t.Errorf("got\n%s\nwant\n%s", read(out), want)
 		}
 	}
 }
 
-// signalAt signals the command once its output has the given size, or has all that the input can give.
+// signalAt signals the command once its output has the given size.
 func signalAt(t *testing.T, signal os.Signal, args []string, in, out string, size int) {
 	cmd := exec.CommandContext(t.Context(), os.Args[0], args...)
 	stdin := must(cmd.StdinPipe()) // left open, so that the run cannot end first
@@ -58,8 +60,10 @@ func signalAt(t *testing.T, signal os.Signal, args []string, in, out string, siz
 	must(0, cmd.Start())
 	must(io.WriteString(stdin, in))
 	must(stderr.Read(make([]byte, 1))) // it says that it is resuming
-	for deadline := time.Now().Add(10 * time.Second); len(read(out)) < size && time.Now().Before(deadline); {
-		time.Sleep(time.Millisecond)
+	for deadline := time.Now().Add(time.Minute); len(read(out)) < size; time.Sleep(time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("the output stopped growing")
+		}
 	}
 	must(0, cmd.Process.Signal(signal))
 	said := must(io.ReadAll(stderr))

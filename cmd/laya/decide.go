@@ -72,7 +72,7 @@ func (d *decider) run(cmd *cobra.Command, args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	defer from.close()
+	defer from.Close()
 	d.warnOfMissingField(cmd, from)
 	to, err := newSink(cmd, d.outputPath, from)
 	if err != nil {

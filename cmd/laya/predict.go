@@ -30,7 +30,7 @@ A refused line gives {"error": ..., "line": N} in its place; the run goes on, an
 		if err != nil {
 			return err
 		}
-		defer from.close()
+		defer from.Close()
 		model, err := flags.Open(cmd)
 		if err != nil {
 			return err

@@ -31,7 +31,7 @@ func newRouteCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		defer from.close()
+		defer from.Close()
 		return printStream(cmd, from, &cli.Warnings{}, func(ctx context.Context, r input.Record) ([]byte, []laya.Result, error) {
 			routing, err := router.Route(ctx, r.State, flags.CallOptions()...)
 			if err != nil {

@@ -8,7 +8,6 @@ import (
 	"io"
 	"iter"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -48,7 +47,7 @@ type source struct {
 	columns []string
 	records iter.Seq2[input.Record, error]
 	reader  *input.Reader // nil for a TEXT
-	close   func() error
+	io.Closer
 
 	file    os.FileInfo // nil unless it is a regular file
 	path    string      // empty unless it can be read again
@@ -87,14 +86,14 @@ func openSource(cmd *cobra.Command, path string, o input.Options) (*source, erro
 	if err != nil {
 		return nil, err
 	}
-	s := &source{name: displayName(path), close: r.Close, options: o}
+	s := &source{name: displayName(path), Closer: r, options: o}
 	if path == stdin {
 		s.file = regularFile(cmd.InOrStdin())
 	} else if s.file = regularFile(r); s.file != nil {
 		s.path = path
 	}
 	if s.reader, err = input.Open(r, o); err != nil {
-		return nil, errors.Join(fmt.Errorf("%s: %w", s.name, err), s.close())
+		return nil, errors.Join(fmt.Errorf("%s: %w", s.name, err), s.Close())
 	}
 	if s.reader.Warning != "" {
 		cli.Notef(cmd, "warning: %s: %s", s.name, s.reader.Warning)
@@ -105,16 +104,11 @@ func openSource(cmd *cobra.Command, path string, o input.Options) (*source, erro
 
 // warnOfUnlistedKeys marks the records that have more in them than a table of the input's columns can show.
 func (s *source) warnOfUnlistedKeys() {
-	if s.reader == nil || s.reader.Format != input.JSONLines || s.reader.Bare {
-		return
-	}
 	records := s.records
 	s.records = func(yield func(input.Record, error) bool) {
 		for record, err := range records {
-			for key := range record.Value.Members() {
-				if record.Warning == "" && !slices.Contains(s.columns, key) {
-					record.Warning = fmt.Sprintf("the key %.40q is not on the first line, so the output has no column for it", key)
-				}
+			if record.Unlisted != "" {
+				record.Warning = fmt.Sprintf("the key %.40q is not on the first line, so the output has no column for it", record.Unlisted)
 			}
 			if !yield(record, err) {
 				return
@@ -143,7 +137,7 @@ func textSource(cmd *cobra.Command, text string) (*source, error) {
 	}
 	record := input.Record{Cells: []string{text}, Value: pyjson.NewString(text), State: pyjson.NewString(text)}
 	return &source{
-		name: "the text", columns: []string{"text"}, close: func() error { return nil },
+		name: "the text", columns: []string{"text"}, Closer: io.NopCloser(nil),
 		records: func(yield func(input.Record, error) bool) { yield(record, nil) },
 	}, nil
 }

@@ -59,7 +59,7 @@ func (s *scanner) nextRow(delimiter string, width int) (row, error) {
 			p.err = errNotUTF8
 		}
 		if p.err != nil || p.reach() > 0 {
-			return p.row, nil
+			return p.row, nil //nolint:nilerr // the error is the row's alone
 		}
 	}
 }

@@ -13,7 +13,7 @@ import (
 // Format is how a file holds its records.
 type Format string
 
-// The formats. Tables are read alike, whichever of the two they are called.
+// The formats. A table's delimiter is found from its contents, whichever of the two it is called.
 const (
 	Auto      Format = "auto"  // by the file's extension, or else by its first line
 	JSONLines Format = "jsonl" // each line is a JSON value

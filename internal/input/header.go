@@ -117,14 +117,17 @@ func chooseLayout(sample []Line, o Options) (layout, error) {
 		return layout{}, io.EOF
 	}
 	merit := func(l layout) []int {
-		named, divided := 0, 0
+		named, expected, divided := 0, 0, 0
 		if i := l.naming(o.Column); i >= 0 {
 			named = min(len(l.rows[i].cells), 2)
 		}
 		if len(l.rows[0].cells) > 1 && len(l.rows[0].cells) >= l.width && 2*l.agreeing > len(l.rows) {
 			divided = 1
 		}
-		return []int{named, divided, l.agreeing, l.width}
+		if o.Format == TSV && l.delimiter == "\t" && l.width > 1 {
+			expected = 1
+		}
+		return []int{named, expected, divided, l.agreeing, l.width}
 	}
 	slices.SortStableFunc(layouts, func(a, b layout) int { return slices.Compare(merit(b), merit(a)) })
 	best := layouts[0]

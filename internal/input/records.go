@@ -21,13 +21,14 @@ type Options struct {
 
 // Record is a row of a table, or a line that is not blank.
 type Record struct {
-	Line    int          // where it starts, from 1
-	Text    []byte       // the line, unless it is of a table
-	Cells   []string     // as typed, one for each of [Reader.Columns]
-	Value   pyjson.Value // all of it; a table's row is an object of strings, less the white space around them
-	State   pyjson.Value // Value, or the part that [Options.Column] names
-	Err     error        // why this record cannot be used; the ones after it are still read
-	Warning string       // what is doubtful about it
+	Line     int          // where it starts, from 1
+	Text     []byte       // the line, unless it is of a table
+	Cells    []string     // as typed, one for each of [Reader.Columns]
+	Unlisted string       // a key of a JSON object that has no place in Cells, if there is one
+	Value    pyjson.Value // all of it; a table's row is an object of strings, less the white space around them
+	State    pyjson.Value // Value, or the part that [Options.Column] names
+	Err      error        // why this record cannot be used; the ones after it are still read
+	Warning  string       // what is doubtful about it
 }
 
 // Reader streams the records of a file.
@@ -82,10 +83,14 @@ func (r *Reader) open(s *scanner, o Options) error {
 		}
 	default:
 		v, _ := pyjson.Parse(first.Text) // its error is that record's
-		j := jsonLines{scanner: s, keys: keysOf(v), column: o.Column}
-		if r.next = j.next; j.keys != nil {
-			r.Columns, r.Bare = j.keys, false
+		j := jsonLines{scanner: s, places: map[string]int{}, column: o.Column}
+		if keys := keysOf(v); len(keys) > 0 && len(keys) <= MaxColumns {
+			r.Columns, r.Bare = keys, false
+			for i, key := range keys {
+				j.places[key] = i
+			}
 		}
+		r.next = j.next
 	}
 	return nil
 }
@@ -104,13 +109,13 @@ func (r *Reader) All() iter.Seq2[Record, error] {
 
 type jsonLines struct {
 	scanner *scanner
-	keys    []string // of the first line
+	places  map[string]int // of the first line's keys
 	column  string
 }
 
 func (j jsonLines) next() (Record, error) {
 	line, err := j.scanner.nextFilled()
-	r := Record{Line: line.Number, Text: line.Text, Cells: make([]string, max(1, len(j.keys))), Err: line.Err}
+	r := Record{Line: line.Number, Text: line.Text, Cells: make([]string, max(1, len(j.places))), Err: line.Err}
 	if err != nil || r.Err != nil {
 		return r, err
 	}
@@ -118,12 +123,14 @@ func (j jsonLines) next() (Record, error) {
 		r.Cells[0] = string(line.Text)
 		return r, nil //nolint:nilerr // the error is the record's alone
 	}
-	if j.keys == nil || r.Value.Kind() != pyjson.Object {
+	if len(j.places) == 0 || r.Value.Kind() != pyjson.Object {
 		r.Cells[0] = r.Value.Text()
 	}
-	for i, key := range j.keys {
-		if v := r.Value.Get(key); !v.IsNone() {
+	for key, v := range r.Value.Members() {
+		if i, listed := j.places[key]; listed && !v.IsNone() {
 			r.Cells[i] = v.Text()
+		} else if !listed && len(j.places) > 0 {
+			r.Unlisted = key
 		}
 	}
 	if r.State = r.Value; j.column != "" {

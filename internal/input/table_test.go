@@ -157,3 +157,9 @@ func FuzzRecords(f *testing.F) {
 		}
 	})
 }
+
+func TestTabsWinInTSV(t *testing.T) {
+	if got := describe("a,b,c\td\nw,x,y\tz\n", Options{Format: TSV}); got != `{"a,b,c": "w,x,y", "d": "z"}` {
+		t.Fatal(got)
+	}
+}
