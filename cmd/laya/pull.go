@@ -16,7 +16,7 @@ func newPullCommand() *cobra.Command {
 		Short: "Download a model, and print its folder",
 		Long: `Download a model into the Hugging Face cache, and print its folder.
 With --to, also write a folder that holds all of it, already packed for this kind of CPU,
-or for the one whose kernel set --kernels names. `+"`laya info`"+` there prints that name.`,
+or for the one whose kernel set --kernels names. ` + "`laya info`" + ` there prints that name.`,
 		Example: "  laya pull multilingual\n  laya pull examples/support-desk --to model --kernels dotprod",
 		Args:    cobra.MaximumNArgs(1),
 	}
