@@ -60,10 +60,11 @@ func startSmall(t testing.TB, o Options) *Engine {
 
 func TestBitsAreTheSameAloneInAnyBatchAndOnAnyThreads(t *testing.T) {
 	seqs, threads := draw(2, 12, 330), []int{2, 3, 7, 64}
+	names := []string{"parallel", "english"}
 	if testing.Short() {
-		seqs, threads = draw(2, 4, 40), []int{5}
+		seqs, threads, names = draw(2, 3, 30), []int{5}, names[:1]
 	}
-	for _, name := range []string{"english", "parallel"} {
+	for _, name := range names {
 		c := open(t, testenv.Testdata(name), weights.Cache{})
 		for _, p := range []Precision{Exact, Fast} {
 			t.Run(fmt.Sprint(name, "/", p), func(t *testing.T) {

@@ -41,7 +41,7 @@ type exactLinear struct {
 func (l *exactLinear) shape() (outputs, inputs int) { return l.weights.Rows, l.weights.Cols }
 
 // Each group widens the weights again, so groups are large.
-func (l *exactLinear) groupRows() int { return 288 }
+func (l *exactLinear) groupRows() int { return maxGroupRows }
 
 func (l *exactLinear) rows(strip int) kernels.Weights {
 	return l.weights.Slice(strip*kernels.Strip, (strip+1)*kernels.Strip)

@@ -10,12 +10,12 @@ import (
 type sink int
 
 const (
-	toHeads     sink = iota // with RoPE on queries and keys
-	toResidual              // added to it
-	toHidden                // the rest are activations, and write the hidden rows too
-	toReLU                  //
-	toGELU                  //
-	toGatedGELU             // the second half of the outputs gates the first
+	toHeads    sink = iota // with RoPE on queries and keys
+	toResidual             // added to it
+	toHidden               // the rest are activations, and write the hidden rows too
+	toReLU
+	toGELU
+	toGatedGELU // the second half of the outputs gates the first
 )
 
 var (
@@ -50,7 +50,7 @@ func (p *pass) project(l linear, in operand, to sink, turn angles, following lin
 
 func (j *projecting) Do(task, thread int) {
 	w, strip := &j.workers[thread], task%j.strips
-	first, end := share(j.in.values.Rows, task/j.strips, j.groups)
+	first, end := rowGroup(j.in.values.Rows, task/j.strips, j.groups)
 	rows, next := end-first, j.after(task, thread)
 	place := func(m kernels.Matrix) kernels.Matrix {
 		return m.Slice(first, end).Columns(strip*kernels.Strip, kernels.Strip)

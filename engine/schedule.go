@@ -1,7 +1,7 @@
 package engine
 
 const (
-	maxGroupRows = 288
+	maxGroupRows = 288 // even, like every linear's groupRows, so that rowGroup keeps within it
 	// taskOverhead is what a task costs beyond its rows, in rows: mostly reading the weights.
 	taskOverhead = 2
 )
@@ -18,6 +18,15 @@ func rowGroups(units, rows, most, threads int) int {
 		}
 	}
 	return best
+}
+
+// rowGroup returns one of the groups. Large ones start on even rows, since some kernels multiply rows in pairs.
+func rowGroup(rows, group, groups int) (first, end int) {
+	if rows < 24*groups {
+		return share(rows, group, groups)
+	}
+	first, end = share(ceilDiv(rows, 2), group, groups)
+	return 2 * first, min(2*end, rows)
 }
 
 // rowTasks is how many tasks a job on single rows has: enough that a fast core can take over from a slow one.

@@ -18,7 +18,7 @@ func balance(c weights.Config, rows, threads int) float64 {
 		for thread := range threads {
 			load := 0
 			for task, last := share(job.strips*groups, thread, threads); task < last; task++ {
-				first, end := share(rows, task/job.strips, groups)
+				first, end := rowGroup(rows, task/job.strips, groups)
 				load += end - first
 			}
 			busiest = max(busiest, load)
