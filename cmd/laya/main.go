@@ -17,7 +17,7 @@ func newRoot() *cobra.Command {
 	}
 	root.AddCommand(
 		newDecideCommand(), newPredictCommand(), newRouteCommand(), newSchemaCommand(), newVerifyCommand(),
-		newPullCommand(), newCacheCommand(), newInfoCommand(), newVersionCommand(),
+		newMCPCommand(), newPullCommand(), newCacheCommand(), newInfoCommand(), newVersionCommand(),
 	)
 	return root
 }
