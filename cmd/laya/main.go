@@ -17,7 +17,7 @@ func newRoot() *cobra.Command {
 	}
 	root.AddCommand(
 		newDecideCommand(), newPredictCommand(), newRouteCommand(), newSchemaCommand(), newVerifyCommand(),
-		newMCPCommand(), newPullCommand(), newCacheCommand(), newInfoCommand(), newVersionCommand(),
+		newServeCommand(), newMCPCommand(), newPullCommand(), newCacheCommand(), newInfoCommand(), newVersionCommand(),
 	)
 	return root
 }

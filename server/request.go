@@ -1,0 +1,200 @@
+package server
+
+import (
+	"fmt"
+	"log/slog"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/layago/laya-go/internal/pyjson"
+	"github.com/layago/laya-go/laya"
+	"github.com/layago/laya-go/schema"
+)
+
+// Limits of one request, which no retry gets past.
+const (
+	maxStates        = 1024
+	maxRequestTokens = 4 << 20 // laya-serve's largest batch: 64 states by 64 questions of 1,024 tokens
+	maxAnswerBytes   = 32 << 20
+)
+
+const (
+	largeChoice      = 100 // options that laya-serve puts in one question; more seldom fit the model's budgets
+	defaultGroupSize = 16
+)
+
+// Fields that would change the answer if they worked, and so cannot be ignored.
+var (
+	inProcessFields = []string{"hooks", "on_predict_start", "on_predict_end", "hooks_raise", "hooks_timeout", "diagnostics"}
+	mediaFields     = []string{"assets", "image", "images", "audio", "video", "videos", "media"}
+)
+
+func hasBatch(body pyjson.Value) bool { return body.Get("states").Exists() }
+
+// request reads the states and controls of a body, and its "questions" unless a route gives others.
+func (x *exchange) request(body pyjson.Value, questions laya.Questions) (r laya.Request, err error) {
+	if questions != nil {
+		body = with(body, pair("questions", object()))
+	}
+	if err := checkFields(body); err != nil {
+		return r, err
+	}
+	body = with(body, pair("questions", rewrite(body.Get("questions"), instructByID)))
+	if r, err = laya.ParseRequest([]byte(body.Dumps())); err != nil {
+		return r, err
+	}
+	if questions != nil {
+		r.Questions, err = questions, questions.Validate()
+	}
+	if budget := x.config.MaxTokenBudget; max(r.MaxLen, r.HeadMaxLen) > budget {
+		return r, invalid("", "max_len and head_max_len may be at most %d on this server", budget)
+	}
+	r.RefuseTruncation = r.RefuseTruncation || x.config.RefuseTruncation
+	if body.Get("tournament").IsNone() {
+		r.Tournament = x.defaultTournament(r)
+	}
+	return r, err
+}
+
+// checkFields refuses what is HTTP's to refuse, with laya-serve's statuses. The rest is left to [laya.ParseRequest].
+func checkFields(body pyjson.Value) error {
+	states, questions := body.Get("states"), body.Get("questions")
+	switch sorted := body.Get("sort_by_length"); {
+	case !states.Exists() && body.Get("state").IsNone():
+		return malformed(`the request has no "state"`)
+	case states.Exists() && (states.Kind() != pyjson.Array || states.Len() == 0 || slices.ContainsFunc(states.Items(), pyjson.Value.IsNone)):
+		return malformed(`"states" must be an array of at least one state, with no null`)
+	case questions.Kind() != pyjson.Object:
+		return malformed(`"questions" must be an object of id to question`)
+	case states.Len() > maxStates:
+		return tooLarge("%d states are over the limit of %d", states.Len(), maxStates)
+	case questions.Len() > schema.MaxQuestions:
+		return tooLarge("%d questions are over the limit of %d", questions.Len(), schema.MaxQuestions)
+	case !sorted.IsNone() && sorted.Kind() != pyjson.Bool:
+		return invalid("sort_by_length", "must be true or false")
+	}
+	for key, v := range body.Members() {
+		switch {
+		case v.IsNone():
+		case slices.Contains(inProcessFields, key):
+			return invalid(key, "works only inside the server's process, and cannot be sent")
+		case slices.Contains(mediaFields, key) && (v.Kind() < pyjson.Array || v.Len() > 0):
+			return invalid(key, "the model reads only text")
+		}
+	}
+	return nil
+}
+
+// instructByID lets a question's id stand for its instructions, which TypeSafe's clients may leave out.
+func instructByID(id string, question pyjson.Value) pyjson.Value {
+	if question.Kind() == pyjson.Object && question.Get("instructions").IsNone() {
+		return with(question, text("instructions", id))
+	}
+	return question
+}
+
+func (x *exchange) defaultTournament(r laya.Request) *laya.Tournament {
+	over := func(n int) bool {
+		return slices.ContainsFunc(r.Questions, func(q laya.Question) bool { return isChoiceOver(q, n) })
+	}
+	switch group := x.config.TournamentGroup; {
+	case group > 0 && over(group):
+		return &laya.Tournament{GroupSize: group}
+	case group == 0 && r.MaxLen == 0 && r.HeadMaxLen == 0 && over(largeChoice):
+		return &laya.Tournament{GroupSize: defaultGroupSize}
+	}
+	return nil
+}
+
+func isChoiceOver(q laya.Question, options int) bool {
+	return q.Type == schema.Choice && len(q.Options) > options
+}
+
+// answer reads a body as [exchange.request] does, admits it again at its full size, and asks the model.
+func (x *exchange) answer(body pyjson.Value, questions laya.Questions) (laya.Request, []laya.Result, error) {
+	r, err := x.request(body, questions)
+	if err != nil {
+		return r, nil, err
+	}
+	m, err := x.awaitModel(x.r.Context())
+	if err != nil {
+		return r, nil, err
+	}
+	remark, err := m.resolve(&r)
+	if err != nil {
+		return r, nil, err
+	}
+	if err := x.readmit(r, m); err != nil {
+		return r, nil, err
+	}
+	started := time.Now()
+	results, err := m.answer(x.r.Context(), r, remark)
+	if err != nil {
+		return r, nil, err
+	}
+	x.report(results, time.Since(started))
+	return r, results, x.ticket.hold(0, x.ticket.bytes) // a slow reader keeps no work out
+}
+
+func (x *exchange) readmit(r laya.Request, m *model) error {
+	tokens, answerBytes := estimate(r, m.maxLen)
+	switch {
+	case tokens > maxRequestTokens:
+		return tooLarge("the request would take about %d tokens, over the limit of %d; split it", tokens, maxRequestTokens)
+	case answerBytes > maxAnswerBytes:
+		return tooLarge("the answers would take about %d bytes, over the limit of %d; split the request", answerBytes, maxAnswerBytes)
+	}
+	return x.ticket.hold(tokens, x.ticket.bytes+answerBytes)
+}
+
+// report puts in the headers, the log and the metrics what a strict response has no field for.
+func (x *exchange) report(results []laya.Result, elapsed time.Duration) {
+	var models []string
+	truncated := 0
+	for _, result := range results {
+		if result.Usage.Truncated() {
+			truncated++
+		}
+		x.metrics.count(result)
+		models = append(models, result.Routing.Model)
+	}
+	slices.Sort(models)
+	names, ms := strings.Join(slices.Compact(models), ", "), fmt.Sprintf("%.2f", milliseconds(elapsed))
+	header := x.w.Header()
+	header.Set("Server-Timing", "inference;dur="+ms)
+	header.Set("X-Inference-Time-Ms", ms)
+	header.Set("X-Laya-Model", names)
+	header.Set("X-Laya-Truncated", strconv.FormatBool(truncated > 0))
+	x.note(slog.LevelInfo, slog.String("model", names), slog.Int("states", len(results)), slog.Int("tokens", totalTokens(results)))
+	if truncated > 0 {
+		x.note(slog.LevelWarn, slog.Int("truncated_states", truncated))
+	}
+}
+
+func totalTokens(results []laya.Result) (tokens int) {
+	for _, result := range results {
+		tokens += result.Tokens()
+	}
+	return tokens
+}
+
+// respond gives the one result of a "state" bare, and those of "states" in a list.
+func respond(body pyjson.Value, results []laya.Result, render func(laya.Result) (pyjson.Value, error)) (pyjson.Value, error) {
+	if !hasBatch(body) {
+		return render(results[0])
+	}
+	values, err := each(results, func(_ int, result laya.Result) (pyjson.Value, error) { return render(result) })
+	usage := object(count("input_tokens", totalTokens(results)), count("output_tokens", 0))
+	return object(list("results", values), pair("total_usage", usage)), err
+}
+
+// option reads a boolean that a route adds to the request's controls.
+func option(body pyjson.Value, key string) (bool, error) {
+	set, isBool := body.Get(key).AsBool()
+	if !isBool && !body.Get(key).IsNone() {
+		return false, invalid(key, "must be true or false")
+	}
+	return set, nil
+}
