@@ -20,7 +20,7 @@ type Agent struct {
 	tokenizerTables *weights.Entry
 	builder         *prompt.Builder
 	engine          runner
-	temperatures    *temperatures
+	calibration     *Calibration
 	info            Info
 	packedUnsaved   bool
 
@@ -56,7 +56,7 @@ func (a *Agent) Info() Info {
 
 // Warnings lists what is doubtful about the model, such as a temperature that had to be clamped.
 func (a *Agent) Warnings() []string {
-	warnings := slices.Clone(a.temperatures.warnings)
+	warnings := slices.Clone(a.calibration.warnings)
 	if err := a.tokenizerTables.Unsaved; err != nil {
 		warnings = append(warnings, fmt.Sprintf("the cache cannot be written, so every start will be slow: %v", err))
 	} else if a.packedUnsaved {

@@ -13,26 +13,32 @@ import (
 type reading struct {
 	question    Question
 	temperature float64
+	bins        Bins
 	gated       bool
 	threshold   float64
 }
 
 func (r reading) answer(out engine.Result) Answer {
 	q := r.question
-	p := make([]float32, len(out.Logits))
+	p, logits := make([]float32, len(out.Logits)), make([]float32, len(out.Logits))
 	for slot, probability := range softmax(out.Logits, float32(r.temperature)) {
-		p[q.OptionAt(slot)] = probability
+		p[q.OptionAt(slot)], logits[q.OptionAt(slot)] = probability, out.Logits[slot]
 	}
 	a := Answer{
-		Question:         q,
-		Probabilities:    make([]float64, len(p)),
-		Confidence:       round4(certainty(p)),
-		AnswerConfidence: round4(float64(slices.Max(p))),
-		ActProbability:   round4(float64(softmax(out.Act, 1)[0])),
-		Gated:            r.gated,
-		Threshold:        r.threshold,
-		Precision:        out.Precision,
+		Question:      q,
+		Probabilities: make([]float64, len(p)),
+		Confidence:    round4(certainty(p)),
+		Logits:        logits,
+		Temperature:   r.temperature,
+		Gated:         r.gated,
+		Threshold:     r.threshold,
+		Precision:     out.Precision,
 	}
+	if len(out.Act) > 0 {
+		a.ActProbability = round4(float64(softmax(out.Act, 1)[0]))
+	}
+	top := float64(slices.Max(p))
+	a.AnswerConfidence, _ = r.bins.span(top, top)
 	a.LowConfidence = a.AnswerConfidence < r.threshold
 	expected := 0.0
 	for i, probability := range p {

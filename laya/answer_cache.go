@@ -84,6 +84,7 @@ func (r Result) clone() Result {
 	for i := range r.Answers {
 		a := &r.Answers[i]
 		a.Question, a.Probabilities, a.Window = a.Question.Clone(), slices.Clone(a.Probabilities), copyOf(a.Window)
+		a.Logits = slices.Clone(a.Logits)
 	}
 	r.Usage = r.Usage.clone()
 	if r.Routing = copyOf(r.Routing); r.Routing != nil {

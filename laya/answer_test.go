@@ -63,8 +63,8 @@ func TestTemperaturesAreClampedOrReplacedWithAWarning(t *testing.T) {
 		"0.1006": 0.5, "7.0": 5, "-1": 0.5, "true": 1, "null": 1, "NaN": 1, "-Infinity": 1, `"warm"`: 1, strings.Repeat("9", 400): 1,
 	} {
 		for _, config := range []string{`{"temperature": [` + given + `, 2, 2]}`, `{"temperature_by_options": {"choice:2": ` + given + `}}`} {
-			temps := must(readTemperatures([]byte(config)))
-			if got := temps.of(Choice("q", "?", "a", "b")); got != want || len(temps.warnings) != 1 {
+			temps := must(ownCalibration([]byte(config)))
+			if got := temps.Of(Choice("q", "?", "a", "b")); got != want || len(temps.warnings) != 1 {
 				t.Errorf("%.60s gave %v with %q; want %v and one warning", config, got, temps.warnings, want)
 			}
 		}
@@ -72,9 +72,9 @@ func TestTemperaturesAreClampedOrReplacedWithAWarning(t *testing.T) {
 }
 
 func TestBucketsTemperatureWinsOverItsTypes(t *testing.T) {
-	temps := must(readTemperatures([]byte(`{"temperature": [2, "3", 4], "temperature_by_options": {"score:3-5": 0.5, "score:11+": 5}}`)))
+	temps := must(ownCalibration([]byte(`{"temperature": [2, "3", 4], "temperature_by_options": {"score:3-5": 0.5, "score:11+": 5}}`)))
 	for levels, want := range map[int]float64{1: 3, 2: 3, 3: 0.5, 5: 0.5, 6: 3, 10: 3, 11: 5} {
-		if got := temps.of(Score("q", "?", make([]string, levels)...)); got != want || temps.warnings != nil {
+		if got := temps.Of(Score("q", "?", make([]string, levels)...)); got != want || temps.warnings != nil {
 			t.Errorf("%d levels: %v with %q; want %v", levels, got, temps.warnings, want)
 		}
 	}

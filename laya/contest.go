@@ -142,15 +142,15 @@ func (c *contest) meritRange(out engine.Result) (lowest, highest float64) {
 		return 0, 1
 	}
 	probabilities := softmax(out.Logits, float32(c.temperature))
-	slot := argmax(probabilities)
+	slot, bins := argmax(probabilities), c.bins
 	if c.question.Type == schema.Noul {
-		slot = c.question.OptionAt(1) // an order of two is its own inverse
+		slot, bins = c.question.OptionAt(1), nil // an order of two is its own inverse
 	}
 	p := float64(probabilities[slot])
 	if out.Precision == Exact {
-		return round4(p), round4(p)
+		return bins.span(p, p)
 	}
 	scaled := func(p, factor float64) float64 { return p * factor / (p*factor + 1 - p) }
 	lowest, highest = scaled(max(p-softmaxSlack, 0), 1/factor), scaled(min(p+softmaxSlack, 1), factor)
-	return round4(max(lowest-softmaxSlack, 0)), round4(highest + softmaxSlack)
+	return bins.span(max(lowest-softmaxSlack, 0), highest+softmaxSlack)
 }

@@ -39,7 +39,8 @@ func (r reading) inDoubt(out engine.Result) bool {
 	if lead := lowest * (1 - second*factor); lead <= roundingStep+softmaxSlack {
 		return true
 	}
-	return round4(lowest-softmaxSlack) < r.threshold && round4(highest+softmaxSlack) >= r.threshold
+	least, most := r.bins.span(lowest-softmaxSlack, highest+softmaxSlack)
+	return least < r.threshold && most >= r.threshold
 }
 
 func isFinite(out engine.Result) bool {

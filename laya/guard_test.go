@@ -16,7 +16,7 @@ func TestDecisionNotInDoubtSurvivesAnyMoveWithinTheTolerance(t *testing.T) {
 		q := rapid.SampledFrom([]Question{Choice("q", "?", labels...), Score("q", "?", labels...), Noul("q", "?")}).Draw(t, "question")
 		logits := rapid.SliceOfN(rapid.Float32Range(-3, 3), q.OptionCount(), q.OptionCount()).Draw(t, "logits")
 		fast := output(Fast, rapid.Float32Range(0, 0.5).Draw(t, "tolerance"), logits...)
-		r := reading{question: q, temperature: rapid.Float64Range(minTemperature, maxTemperature).Draw(t, "temperature")}
+		r := reading{question: q, temperature: rapid.Float64Range(MinTemperature, MaxTemperature).Draw(t, "temperature")}
 		r.threshold = r.answer(fast).AnswerConfidence + rapid.Float64Range(-0.1, 0.1).Draw(t, "threshold's distance")
 		if r.inDoubt(fast) {
 			return

@@ -92,8 +92,8 @@ func start(ctx context.Context, checkpoint *weights.Checkpoint, s settings) (*Ag
 }
 
 func (a *Agent) start(ctx context.Context, s settings) (err error) {
-	if a.temperatures, err = readTemperatures(a.checkpoint.AgentConfig); err != nil {
-		return fmt.Errorf("rl_agent_config.json: %w", err)
+	if err := a.calibrate(s); err != nil {
+		return err
 	}
 	set, err := kernels.Select()
 	if err != nil {

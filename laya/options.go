@@ -67,6 +67,9 @@ type settings struct {
 	threads   int
 	cache     weights.Cache
 	report    func(Progress)
+
+	calibrations []*Calibration
+	routed       bool // the model is one of a router's
 }
 
 func newSettings(options []Option) (settings, error) {
@@ -83,7 +86,8 @@ func newSettings(options []Option) (settings, error) {
 	case s.threads < 0 || s.threads > MaxThreads:
 		return s, fmt.Errorf("threads must be from 1 to %d, or 0 for all CPUs, not %d", MaxThreads, s.threads)
 	}
-	return s, nil
+	err := s.checkCalibrations()
+	return s, err
 }
 
 func (s settings) downloading(file string, done, total int64) {

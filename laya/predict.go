@@ -94,7 +94,9 @@ func (j *job) plan(questions Questions, gate Thresholds) (*plan, error) {
 			return nil, refuse(q.Path(), "%v", err)
 		}
 		p.heads = append(p.heads, head)
-		p.readings = append(p.readings, reading{question: q, temperature: a.temperatures.of(q), gated: gate != nil, threshold: gate.of(q)})
+		read := a.calibration.reading(q, r.Lang)
+		read.gated, read.threshold = gate != nil, gate.of(q)
+		p.readings = append(p.readings, read)
 	}
 	return p, nil
 }

@@ -20,6 +20,7 @@ type Request struct {
 	BatchSize        int  // states handed to the model at a time; 0: as many as fill its passes
 
 	// A router picks a model by the first of these that names one. An agent refuses a Model or Task that is not itself.
+	// Lang also picks the temperatures of a [Calibration] that has them by language.
 	Model, Task, Lang, LangGuess string
 
 	Windows    *Windows    // read all of a long state
@@ -37,7 +38,7 @@ func (r Request) Validate() error {
 	if err := r.Questions.Validate(); err != nil {
 		return err
 	}
-	if err := cmp.Or(r.MinConfidence.validate(), r.Windows.validate(), r.Shortlist.validate(), r.Tournament.validate()); err != nil {
+	if err := cmp.Or(r.MinConfidence.validate(), r.MinConfidence.checkFields(r.Questions), r.Windows.validate(), r.Shortlist.validate(), r.Tournament.validate()); err != nil {
 		return err
 	}
 	if r.BatchSize < 0 {

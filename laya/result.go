@@ -43,8 +43,11 @@ type Answer struct {
 	Probabilities []float64 // by option; for a noul, false and then true
 
 	Confidence       float64 // 1 minus the normalised entropy; for a noul, the larger probability
-	AnswerConfidence float64 // the largest probability, which thresholds are tested against
+	AnswerConfidence float64 // the largest probability, or the value of its bin under [Bins]; what thresholds are tested against
 	ActProbability   float64 // the model's own estimate that it should answer and not escalate
+
+	Logits      []float32 // by option, unrounded, as the model gave them
+	Temperature float64   // what they were divided by
 
 	Gated         bool    // the request gave a minimum confidence
 	Threshold     float64 // that minimum, for this question

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -41,6 +42,7 @@ type Router struct {
 
 // NewRouter returns a router, without loading anything. The options apply to every model. Close it when done.
 func NewRouter(config RouterConfig, options ...Option) (*Router, error) {
+	options = append(slices.Clip(options), func(s *settings) { s.routed = true })
 	s, err := newSettings(options)
 	if err != nil {
 		return nil, err
@@ -59,7 +61,7 @@ func NewRouter(config RouterConfig, options ...Option) (*Router, error) {
 	r.config.Default = fallback.Name
 	r.calls = calls{answer: r.answerByRoute, hooks: s.hooks}
 	// The router runs the hooks, so its agents have none.
-	options = append(slices.Clip(options), func(s *settings) { s.hooks = nil })
+	options = append(options, func(s *settings) { s.hooks = nil })
 	r.agents = resident.New(resident.Config[*Agent]{
 		Capacity:    cmp.Or(config.MaxLoaded, 2),
 		IdleTimeout: config.IdleTimeout,
@@ -97,19 +99,40 @@ func (r *Router) answerByRoute(ctx context.Context, request Request) ([]Result, 
 	results := make([]Result, len(routes))
 	for _, model := range models {
 		err := r.use(ctx, model, func(agent *Agent) error {
-			answered, err := agent.run(ctx, request.subset(places[model]))
-			for i, result := range answered {
-				place := places[model][i]
-				result.Routing = &routes[place].Routing
-				results[place] = result
-			}
-			return err
+			return agent.answerRouted(ctx, request, routes, places[model], results)
 		})
 		if err != nil {
 			return nil, err
 		}
 	}
 	return results, nil
+}
+
+// answerRouted fills in the results at some places, apart for each detected language that has its own temperatures.
+func (a *Agent) answerRouted(ctx context.Context, request Request, routes []route, places []int, results []Result) error {
+	byLanguage := map[string][]int{}
+	for _, place := range places {
+		lang := request.Lang
+		if d := routes[place].Detection; d != nil && lang == "" {
+			if _, listed := a.calibration.ByLanguage[d.Language]; listed {
+				lang = d.Language
+			}
+		}
+		byLanguage[lang] = append(byLanguage[lang], place)
+	}
+	for _, lang := range slices.Sorted(maps.Keys(byLanguage)) {
+		part := request.subset(byLanguage[lang])
+		part.Lang = lang
+		answered, err := a.run(ctx, part)
+		if err != nil {
+			return err
+		}
+		for i, place := range byLanguage[lang] {
+			results[place] = answered[i]
+			results[place].Routing = &routes[place].Routing
+		}
+	}
+	return nil
 }
 
 func (r *Router) use(ctx context.Context, model registered, f func(*Agent) error) error {

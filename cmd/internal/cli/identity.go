@@ -11,9 +11,17 @@ import (
 	"github.com/layago/laya-go/weights"
 )
 
-// Identity returns a text that differs if the flags lead to other weights, wherever those are kept.
+// Identity returns a text that differs if the flags lead to other weights or calibrations, wherever those are kept.
 // A router's models from the hub are known by name, since they may never need to be downloaded.
 func (r *RoutingFlags) Identity(ctx context.Context) (string, error) {
+	identity, err := r.modelIdentity(ctx)
+	if contents := r.calibrations.contents(); contents != nil {
+		identity += fmt.Sprintf(" %x", sha256.Sum256(contents))
+	}
+	return identity, err
+}
+
+func (r *RoutingFlags) modelIdentity(ctx context.Context) (string, error) {
 	if !r.Routes() {
 		return digest(ctx, r.Model)
 	}

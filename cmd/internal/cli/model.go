@@ -18,16 +18,19 @@ type ModelFlags struct {
 	Threads   int
 	Warnings  Warnings
 
-	routable bool // the model may be Auto
+	calibrations calibrationFlag
+	routable     bool // the model may be Auto
 }
 
-// AddModelFlags gives a command --model, --precision and --threads.
+// AddModelFlags gives a command --model, --precision, --threads and --calibration.
 func AddModelFlags(cmd *cobra.Command) *ModelFlags {
 	m := &ModelFlags{Warnings: Warnings{seen: map[string]bool{}}}
 	flags := cmd.Flags()
 	flags.StringVarP(&m.Model, "model", "m", "", "a folder, a Hugging Face id, or english (the default), multilingual or typed-decisions")
 	flags.StringVar(&m.Precision, "precision", laya.Fast.String(), "fast or exact")
 	flags.IntVar(&m.Threads, "threads", 0, "threads to compute on (default: all CPUs)")
+	flags.Var(&m.calibrations, "calibration", "use the temperatures in a `FILE` from laya calibrate; with a router, give one for each model")
+	cobra.CheckErr(cmd.MarkFlagFilename("calibration", "json"))
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("model", m.completeModel))
 	Complete(cmd, "precision", laya.Fast.String(), laya.Exact.String())
 	Complete(cmd, "threads")
@@ -57,7 +60,11 @@ func (m *ModelFlags) completeModel(_ *cobra.Command, _ []string, typed string) (
 
 func (m *ModelFlags) options(progress *Progress) ([]laya.Option, error) {
 	precision, err := laya.ParsePrecision(m.Precision)
-	return []laya.Option{laya.WithPrecision(precision), laya.WithThreads(m.Threads), laya.WithProgress(progress.Report)}, err
+	options := []laya.Option{laya.WithPrecision(precision), laya.WithThreads(m.Threads), laya.WithProgress(progress.Report)}
+	for _, c := range m.calibrations.files {
+		options = append(options, laya.WithCalibration(c))
+	}
+	return options, err
 }
 
 // Load loads the model, with progress and the model's warnings on standard error.

@@ -34,7 +34,7 @@ type RouterFlags struct {
 func AddRouterFlags(cmd *cobra.Command) *RouterFlags {
 	r := &RouterFlags{}
 	flags := cmd.Flags()
-	flags.StringVar(&r.Lang, "lang", "", "route by this language `CODE`, such as de, and not by detection")
+	flags.StringVar(&r.Lang, "lang", "", "route by this language `CODE`, such as de, and not by detection; it also picks a calibration's temperatures")
 	flags.StringVar(&r.Task, "task", "", "route to the model of this `NAME`, such as typed-decisions")
 	flags.StringArrayVar(&r.registered, "register", nil, "add a model to route to, or replace one, as `NAME=MODEL`; may be repeated")
 	flags.StringVar(&r.fallback, "default-model", "", "route to the model of this `NAME` when the language is unclear (default multilingual)")
@@ -99,7 +99,7 @@ func (r *RoutingFlags) Routes() bool { return strings.EqualFold(r.Model, Auto) }
 // Open loads the model, or returns a router that loads models as they are needed.
 func (r *RoutingFlags) Open(cmd *cobra.Command) (Model, error) {
 	if !r.Routes() {
-		if r.Lang+r.Task+r.fallback != "" || r.registered != nil {
+		if r.Task+r.fallback != "" || r.Lang != "" && r.calibrations.files == nil || r.registered != nil {
 			return nil, errors.New("--lang, --task, --register and --default-model are for routing; add --model auto")
 		}
 		return r.Load(cmd)
