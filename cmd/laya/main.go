@@ -17,7 +17,8 @@ func newRoot() *cobra.Command {
 	}
 	root.AddCommand(
 		newDecideCommand(), newPredictCommand(), newRouteCommand(), newSchemaCommand(), newVerifyCommand(),
-		newServeCommand(), newMCPCommand(), newPullCommand(), newCacheCommand(), newInfoCommand(), newVersionCommand(),
+		newServeCommand(), newMCPCommand(), newCalibrateCommand(), newEvalCommand(),
+		newPullCommand(), newCacheCommand(), newInfoCommand(), newVersionCommand(),
 	)
 	return root
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -40,6 +41,9 @@ func (f *calibrationFlag) contents() (text []byte) {
 	}
 	return text
 }
+
+// CalibrationPaths lists the files that --calibration named.
+func (m *ModelFlags) CalibrationPaths() []string { return slices.Clone(m.calibrations.paths) }
 
 // fitted is the value of --min-confidence that stands for the thresholds in --calibration.
 const fitted = "fitted"
