@@ -10,6 +10,8 @@ import (
 	"github.com/layago/laya-go/engine"
 )
 
+var anyBins = rapid.OneOf(rapid.Just[[]float64](nil), rapid.SliceOfN(rapid.Float64Range(0, 1), 1, 30))
+
 func TestDecisionNotInDoubtSurvivesAnyMoveWithinTheTolerance(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		labels := make([]string, rapid.IntRange(1, 6).Draw(t, "options"))
@@ -17,6 +19,7 @@ func TestDecisionNotInDoubtSurvivesAnyMoveWithinTheTolerance(t *testing.T) {
 		logits := rapid.SliceOfN(rapid.Float32Range(-3, 3), q.OptionCount(), q.OptionCount()).Draw(t, "logits")
 		fast := output(Fast, rapid.Float32Range(0, 0.5).Draw(t, "tolerance"), logits...)
 		r := reading{question: q, temperature: rapid.Float64Range(MinTemperature, MaxTemperature).Draw(t, "temperature")}
+		r.bins = anyBins.Draw(t, "bins")
 		r.threshold = r.answer(fast).AnswerConfidence + rapid.Float64Range(-0.1, 0.1).Draw(t, "threshold's distance")
 		if r.inDoubt(fast) {
 			return

@@ -67,6 +67,7 @@ func TestFastPicksTheWindowAndDecisionThatExactWould(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		q := rapid.SampledFrom([]Question{Choice("q", "?", "a", "b", "c"), Score("q", "?", "a", "b"), Noul("q", "?"), reversed}).Draw(t, "question")
 		r := reading{question: q, temperature: rapid.Float64Range(MinTemperature, 2).Draw(t, "temperature"), threshold: rapid.Float64Range(0, 1).Draw(t, "threshold")}
+		r.bins = anyBins.Draw(t, "bins")
 		fast, exact := contest{reading: r, answer: &Answer{}}, contest{reading: r, answer: &Answer{}}
 		scale := rapid.SampledFrom([]float32{0.1, 1, 8}).Draw(t, "scale")
 		for i := range rapid.IntRange(1, 5).Draw(t, "windows") {
