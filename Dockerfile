@@ -12,6 +12,7 @@ COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build --chown=65532:65532 /writable/ /
 COPY --from=build /out/laya /src/LICENSE /src/NOTICE /
 USER 65532:65532
-ENV HOME=/cache HF_HOME=/cache/huggingface LAYA_CACHE=/cache/laya
+ENV HOME=/cache HF_HOME=/cache/huggingface LAYA_CACHE=/cache/laya LAYA_HOST=0.0.0.0
 VOLUME /cache
+EXPOSE 8000
 ENTRYPOINT ["/laya"]

@@ -112,7 +112,10 @@ func (h *Handler) loadedModel() *model {
 	}
 }
 
-func (h *Handler) awaitModel(ctx context.Context) (*model, error) {
+// awaitModel lifts the deadline for writing until there is something to send, since loading and answering take long.
+func (x *exchange) awaitModel() (*model, error) {
+	_ = http.NewResponseController(x.w).SetWriteDeadline(time.Time{}) // fails only where none was set
+	h, ctx := x.Handler, x.r.Context()
 	select {
 	case <-ctx.Done():
 		return nil, ctx.Err()

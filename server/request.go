@@ -36,7 +36,7 @@ func hasBatch(body pyjson.Value) bool { return body.Get("states").Exists() }
 // request reads the states and controls of a body, and its "questions" unless a route gives others.
 func (x *exchange) request(body pyjson.Value, questions laya.Questions) (r laya.Request, err error) {
 	if questions != nil {
-		body = with(body, pair("questions", object()))
+		body = with(body, pair("questions", placeholders(questions)))
 	}
 	if err := checkFields(body); err != nil {
 		return r, err
@@ -46,7 +46,8 @@ func (x *exchange) request(body pyjson.Value, questions laya.Questions) (r laya.
 		return r, err
 	}
 	if questions != nil {
-		r.Questions, err = questions, questions.Validate()
+		r.Questions = questions
+		err = r.Validate()
 	}
 	if budget := x.config.MaxTokenBudget; max(r.MaxLen, r.HeadMaxLen) > budget {
 		return r, invalid("", "max_len and head_max_len may be at most %d on this server", budget)
@@ -56,6 +57,15 @@ func (x *exchange) request(body pyjson.Value, questions laya.Questions) (r laya.
 		r.Tournament = x.defaultTournament(r)
 	}
 	return r, err
+}
+
+// placeholders stand in for questions that the wire form may be unable to spell, so that controls can name them.
+func placeholders(questions laya.Questions) pyjson.Value {
+	members := make([]pyjson.Member, len(questions))
+	for i, q := range questions {
+		members[i] = pair(q.ID, object(text("type", schema.Noul.String())))
+	}
+	return object(members...)
 }
 
 // checkFields refuses what is HTTP's to refuse, with laya-serve's statuses. The rest is left to [laya.ParseRequest].
@@ -118,7 +128,7 @@ func (x *exchange) answer(body pyjson.Value, questions laya.Questions) (laya.Req
 	if err != nil {
 		return r, nil, err
 	}
-	m, err := x.awaitModel(x.r.Context())
+	m, err := x.awaitModel()
 	if err != nil {
 		return r, nil, err
 	}

@@ -18,7 +18,7 @@ func explainRoute(x *exchange, body pyjson.Value) (pyjson.Value, error) {
 	if err != nil {
 		return body, err
 	}
-	m, err := x.awaitModel(x.r.Context())
+	m, err := x.awaitModel()
 	if err != nil {
 		return body, err
 	}

@@ -50,7 +50,7 @@ func ready(x *exchange) error {
 
 // listModels has TypeSafe's keys and OpenAI's. Both need a date and a checkpoint has none, so it is that of loading.
 func listModels(x *exchange) error {
-	m, err := x.awaitModel(x.r.Context())
+	m, err := x.awaitModel()
 	if err != nil {
 		return err
 	}

@@ -97,7 +97,10 @@ func (s *serveSettings) open(ctx context.Context, log *slog.Logger) (cli.Model, 
 			}
 		}
 	}
-	options := []laya.Option{laya.WithPrecision(s.precision), laya.WithThreads(s.model.Threads), laya.WithProgress(logProgress(log))}
+	options, err := s.model.LoadOptions(logProgress(log))
+	if err != nil {
+		return nil, err
+	}
 	if !s.routes() {
 		agent, err := laya.Load(ctx, s.model.Model, options...)
 		if err == nil {

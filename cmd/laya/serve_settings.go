@@ -30,7 +30,6 @@ type serveSettings struct {
 	config   server.Config
 
 	model     *cli.ModelFlags
-	precision laya.Precision
 	router    laya.RouterConfig
 	preload   bool
 	preloaded []string
@@ -67,7 +66,7 @@ func fromVariable[T any](name string, field *T, parse func(string) (T, error)) (
 	return nil
 }
 
-func (s *serveSettings) readEnvironment(cmd *cobra.Command) (err error) {
+func (s *serveSettings) readEnvironment(cmd *cobra.Command) error {
 	unless := func(flag, name string) string {
 		if cmd.Flags().Changed(flag) {
 			return ""
@@ -81,8 +80,7 @@ func (s *serveSettings) readEnvironment(cmd *cobra.Command) (err error) {
 	c.APIKey, c.RootPath = variable("API_KEY"), variable("ROOT_PATH")
 	s.router.Default = cmp.Or(s.router.Default, variable("DEFAULT_MODEL"))
 	s.preload, s.preloaded = true, strings.Fields(strings.ReplaceAll(variable("MODELS"), ",", " "))
-	s.precision, err = laya.ParsePrecision(s.model.Precision)
-	err = errors.Join(err,
+	err := errors.Join(
 		fromVariable(unless("strict", "JEV_STRICT"), &c.Strict, parseSwitch),
 		fromVariable(unless("max-queued-tokens", "MAX_QUEUED_TOKENS"), &c.MaxQueuedTokens, parseCount),
 		fromVariable(unless("threads", "THREADS"), &s.model.Threads, parseCount),
