@@ -31,7 +31,7 @@ func newCalibrateCommand() *cobra.Command {
 		Long: `Fit temperatures on half of the labelled rows. On the other half, report calibration before and after, and find for each
 field a minimum confidence that keeps the error among accepted answers under --max-error. Apply the file with --calibration.`,
 		Example: `  laya calibrate --schema examples/ticket.schema.json --input labelled.csv --max-error 0.02 --output calibration.json
-  laya decide --schema examples/ticket.schema.json --calibration calibration.json --min-confidence fitted "Refund me."`,
+  laya eval --schema examples/ticket.schema.json --input new.csv --calibration calibration.json --min-confidence fitted`,
 		Args: cobra.NoArgs,
 		RunE: c.run,
 	}
