@@ -69,9 +69,10 @@ func TestKnownTemperaturesAreRecoveredByBucketAndLanguage(t *testing.T) {
 	}
 	outcomes := slices.Concat(german, simulate(random, laya.Noul("n", "?"), 1000, 1), simulate(random, choiceOf("a", 2), 3000, 0.7), simulate(random, choiceOf("b", 6), 3000, 3))
 	c, r := calibrate(t, outcomes, uniform(1), FitOptions{ByLanguage: true})
-	near(t, "choice:2", c.ByBucket["choice:2"], 0.7, 0.08)
-	near(t, "choice:6-10", c.ByBucket["choice:6-10"], 3, 0.08)
-	near(t, "German", c.ByLanguage["de"].Of(laya.Noul("n", "?")), 4, 0.08)
+	const threeErrors = 0.13 // the standard error of a fit on 3,000 two-way answers is 4.2%
+	near(t, "choice:2", c.ByBucket["choice:2"], 0.7, threeErrors)
+	near(t, "choice:6-10", c.ByBucket["choice:6-10"], 3, threeErrors)
+	near(t, "German", c.ByLanguage["de"].Of(laya.Noul("n", "?")), 4, threeErrors)
 	if r.Rows != 5000 || r.Overall.Metrics[ECE] > r.Overall.Before.Metrics[ECE]/2 {
 		t.Errorf("on %d rows, %v became %v", r.Rows, r.Overall.Before.Metrics, r.Overall.Metrics)
 	}
@@ -107,15 +108,19 @@ func TestThresholdsKeepTheirPromiseWhereTheObservedErrorWouldNot(t *testing.T) {
 				naive = p.MinConfidence
 			}
 		}
-		answers := reread(population, c)
+		confidences := make([]float64, len(population))
+		for i, o := range population {
+			loss, _ := lossAt(o.Answer.Logits, o.Answer.Index, 1/c.Of(q))
+			confidences[i] = math.Round(1e4*math.Exp(-loss)) / 1e4
+		}
 		breaks := func(threshold float64) (_ bool, accepted float64) {
 			wrong := 0.0
-			for i, o := range answers {
-				if o.Answer.AnswerConfidence >= threshold {
+			for i, confidence := range confidences {
+				if confidence >= threshold {
 					accepted, wrong = accepted+1, wrong+1-population[i].Answer.AnswerConfidence
 				}
 			}
-			return wrong > allowed*accepted, accepted / float64(len(answers))
+			return wrong > allowed*accepted, accepted / float64(len(population))
 		}
 		ours, accepted := breaks(c.MinConfidence["field:q"])
 		naively, _ := breaks(naive)

@@ -40,8 +40,9 @@ def metrics(records: list[Any], agent: Any) -> dict[str, Any]:
     for kind, logits, target, k in records:
         temperature = agent.temperature_by_options.get(calibrate.temp_bucket(kind, k), agent.temperature[kind])
         p = calibrate._softmax(logits, temperature)
-        sure.append(float(p.max()))
-        right.append(bool(target[p.argmax()]))
+        # As laya-evals reads them from an answer: four decimals, and a noul is true from 0.5.
+        sure.append(round(float(p.max()), 4))
+        right.append(bool(target[int(p[1] >= 0.5) if kind == 2 else p.argmax()]))
     return {"ece": evals.ece(sure, right), "brier": evals.brier(sure, right), "aurc": evals.aurc(sure, right)}
 
 
