@@ -3,7 +3,6 @@ package laya
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 
@@ -23,6 +22,7 @@ type Agent struct {
 	calibration     *Calibration
 	info            Info
 	packedUnsaved   bool
+	rejectedKernels []string
 
 	// Close gives back mapped memory. Calls read it under inUse, and Export, which reads the engine's too, under lifecycle.
 	inUse     sync.RWMutex
@@ -52,17 +52,6 @@ func (a *Agent) Info() Info {
 	info := a.info
 	info.Packing.KeptExact = slices.Clone(info.Packing.KeptExact)
 	return info
-}
-
-// Warnings lists what is doubtful about the model, such as a temperature that had to be clamped.
-func (a *Agent) Warnings() []string {
-	warnings := slices.Clone(a.calibration.warnings)
-	if err := a.tokenizerTables.Unsaved; err != nil {
-		warnings = append(warnings, fmt.Sprintf("the cache cannot be written, so every start will be slow: %v", err))
-	} else if a.packedUnsaved {
-		warnings = append(warnings, "the packed weights could not be saved in the cache, so every start will pack them again")
-	}
-	return warnings
 }
 
 // Close frees the model. Calls under way end with [ErrClosed]. Closing again does nothing.

@@ -131,7 +131,7 @@ func TestLoadFSGivesTheFoldersResultsAndWarnings(t *testing.T) {
 	agent := must(LoadFS(t.Context(), tinyWith(t, "rl_agent_config.json", `"choice:2": 1.9`, `"choice:2": NaN`), WithPrecision(Exact), WithCacheDir("")))
 	defer agent.Close()
 	got, want := must(agent.Predict(t.Context(), "x", ticketQuestions)), must(loadTiny(t, Exact).Predict(t.Context(), "x", ticketQuestions))
-	warnings := strings.Join(agent.Warnings(), "\n")
+	warnings := fmt.Sprint(agent.Warnings())
 	if !reflect.DeepEqual(got, want) || !strings.Contains(warnings, "choice:2 is not a finite number") || !strings.Contains(warnings, "choice:11+ is 0.1") {
 		t.Fatalf("%+v\n%+v\n%s", got, want, warnings)
 	}
@@ -177,7 +177,7 @@ func TestUnwritableCacheIsAWarning(t *testing.T) {
 		t.Fatal(err)
 	}
 	agent := load(t, testenv.Testdata("parallel"), WithPrecision(Exact), WithCacheDir(filepath.Join(file, "cache")))
-	if warnings := strings.Join(agent.Warnings(), "\n"); !strings.Contains(warnings, "cache cannot be written") {
+	if warnings := fmt.Sprint(agent.Warnings()); !strings.Contains(warnings, "cache cannot be written") {
 		t.Fatal(warnings)
 	}
 }

@@ -26,7 +26,7 @@ type Calibration struct {
 	Digest string // of that model's weights; empty in a file from Python
 
 	config   pyjson.Value // the model's rl_agent_config.json less its temperatures, by which Python knows the model
-	warnings []string
+	warnings []Warning
 }
 
 // Bins replace a confidence by the value of its bin. They divide the range from 0 to 1 equally.
@@ -119,7 +119,7 @@ func (a *Agent) calibrate(s settings) (err error) {
 	i := slices.IndexFunc(s.calibrations, func(c *Calibration) bool { return c.Digest == digest || c.Digest == "" })
 	switch {
 	case i < 0 && s.routed:
-		own.warnings = append(own.warnings, "no calibration that was given is for this model, so it keeps its own temperatures")
+		own.warnings = append(own.warnings, warnf("no calibration that was given is for this model, so it keeps its own temperatures"))
 		return nil
 	case i < 0:
 		return fmt.Errorf("the calibration was fitted on other weights, those of %.80q; fit one on this model", s.calibrations[0].Model)
@@ -127,7 +127,7 @@ func (a *Agent) calibrate(s settings) (err error) {
 	chosen := *s.calibrations[i]
 	if chosen.Digest == "" && !chosen.config.IsNone() && !sameMembers(chosen.config, own.config) {
 		chosen.warnings = append(slices.Clip(chosen.warnings),
-			fmt.Sprintf("the calibration was fitted on %.80q, whose configuration is not this model's", chosen.Model))
+			warnf("the calibration was fitted on %.80q, whose configuration is not this model's", chosen.Model))
 	}
 	chosen.config, a.calibration = own.config, &chosen
 	return nil

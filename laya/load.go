@@ -100,6 +100,7 @@ func (a *Agent) start(ctx context.Context, s settings) (err error) {
 		return err
 	}
 	config := a.checkpoint.Config
+	a.rejectedKernels = set.Rejected
 	a.info = Info{Model: s.model, Precision: s.precision, Kernels: set.Name, MaxLen: config.MaxLen, HeadMaxLen: config.HeadMaxLen}
 
 	// Only packing needs the tokenizer, so in exact precision the two load side by side.

@@ -201,18 +201,6 @@ func (r *Router) Loaded() (names []string) {
 	return names
 }
 
-// Warnings lists the [Agent.Warnings] of the models that are in memory, each after the model's name.
-func (r *Router) Warnings() (warnings []string) {
-	for _, model := range r.registry.all() {
-		if agent := r.loadedAgent(model); agent != nil {
-			for _, warning := range agent.Warnings() {
-				warnings = append(warnings, model.Name+": "+warning)
-			}
-		}
-	}
-	return warnings
-}
-
 func (r *Router) loadedAgent(model registered) *Agent {
 	agent, _ := r.agents.Peek(model.Source)
 	return cmp.Or(model.attached, agent)

@@ -37,7 +37,7 @@ func (t Temperatures) write(o *object) {
 // temperatureReader collects a warning for each temperature that it cannot take as given.
 type temperatureReader struct {
 	owner    string // such as "the model's"
-	warnings []string
+	warnings []Warning
 }
 
 func (r *temperatureReader) read(config pyjson.Value, inherited [3]float64) (Temperatures, error) {
@@ -50,20 +50,20 @@ func (r *temperatureReader) read(config pyjson.Value, inherited [3]float64) (Tem
 		return t, fmt.Errorf("temperature_by_options must be an object, not %v", byBucket.Kind())
 	}
 	for i, given := range byType.Items() {
-		t.ByType[i] = r.accept(fmt.Sprintf("temperature[%d]", i), given)
+		t.ByType[i] = r.accept(fmt.Sprintf("temperature[%d]", i), "", given)
 	}
 	for bucket, given := range byBucket.Members() {
 		if bucketPattern.MatchString(bucket) {
-			t.ByBucket[bucket] = r.accept("temperature for "+bucket, given)
+			t.ByBucket[bucket] = r.accept("temperature for "+bucket, bucket, given)
 		} else {
-			r.warnings = append(r.warnings, fmt.Sprintf("%s temperature for the unknown bucket %.40q is ignored", r.owner, bucket))
+			r.warnings = append(r.warnings, warnf("%s temperature for the unknown bucket %.40q is ignored", r.owner, bucket))
 		}
 	}
 	return t, nil
 }
 
 // accept returns the temperature to use for the one given, with a warning if they differ.
-func (r *temperatureReader) accept(name string, given pyjson.Value) float64 {
+func (r *temperatureReader) accept(name, bucket string, given pyjson.Value) float64 {
 	// Python's float() takes a number in quotes too.
 	value, err := strconv.ParseFloat(strings.TrimSpace(given.Text()), 64)
 	used, fault := 1.0, "is not a finite number"
@@ -74,7 +74,8 @@ func (r *temperatureReader) accept(name string, given pyjson.Value) float64 {
 		}
 		fault = fmt.Sprintf("is %.4g, outside %v to %v", value, MinTemperature, MaxTemperature)
 	}
-	r.warnings = append(r.warnings, fmt.Sprintf("%s %s %s; using %v, so those confidences are not calibrated", r.owner, name, fault, used))
+	text := fmt.Sprintf("%s %s %s; using %v, so those confidences are not calibrated", r.owner, name, fault, used)
+	r.warnings = append(r.warnings, Warning{text, bucket})
 	return used
 }
 

@@ -88,12 +88,12 @@ func (s *serveSettings) routes() bool {
 }
 
 func (s *serveSettings) open(ctx context.Context, log *slog.Logger) (cli.Model, error) {
-	var warnings func() []string
+	var warnings func() []laya.Warning
 	var warned sync.Map
 	warn := func() {
 		for _, warning := range warnings() {
 			if _, again := warned.LoadOrStore(warning, true); !again {
-				log.Warn(warning)
+				log.Warn(warning.Text)
 			}
 		}
 	}

@@ -16,7 +16,7 @@ import (
 type Model interface {
 	laya.Decider
 	DecideBatch(ctx context.Context, states []any, s *schema.Schema, options ...laya.CallOption) ([]laya.Decision, error)
-	Warnings() []string
+	Warnings() []laya.Warning
 	Close() error
 }
 

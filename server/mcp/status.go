@@ -61,7 +61,9 @@ func (s *server) status(context.Context, pyjson.Value) (json.Marshaler, error) {
 }
 
 func (s *status) describe(model Model) {
-	s.Warnings = model.Warnings()
+	for _, warning := range model.Warnings() {
+		s.Warnings = append(s.Warnings, warning.Text)
+	}
 	switch model := model.(type) {
 	case *laya.Router:
 		s.Models, s.Loaded = model.Models(), model.Loaded()
