@@ -63,7 +63,7 @@ func (c Cache) Load(ctx context.Context, key Key, size int, build func(buf []byt
 		if err != nil {
 			return r, err
 		}
-		if err := build(r.data); err != nil {
+		if err := c.owner.readMapped(func() error { return build(r.data) }); err != nil {
 			_ = r.close()
 			return r, err
 		}
@@ -71,15 +71,23 @@ func (c Cache) Load(ctx context.Context, key Key, size int, build func(buf []byt
 	})
 }
 
-// LoadBytes is Load for data whose size is not known beforehand.
+// LoadBytes is Load for data whose size is not known beforehand. The entry is a copy in memory, not a mapping,
+// so any goroutine may read it whatever becomes of the file.
 func (c Cache) LoadBytes(ctx context.Context, key Key, build func() ([]byte, error)) (*Entry, error) {
-	return c.load(ctx, key, anySize, func() (region, error) {
+	e, err := c.load(ctx, key, anySize, func() (region, error) {
 		data, err := build()
 		if err != nil {
 			return region{}, err
 		}
 		return readOffHeap(bytes.NewReader(data), int64(len(data)))
 	})
+	if err != nil || e.region.kind != fileBacked {
+		return e, err
+	}
+	if err := c.owner.readMapped(e.copyToMemory); err != nil {
+		return nil, errors.Join(fmt.Errorf("%s: %w", e.Path, err), e.Close())
+	}
+	return e, nil
 }
 
 func anySize(int) bool { return true }
@@ -155,7 +163,7 @@ func (c Cache) create(ctx context.Context, key Key, fits func(size int) bool, bu
 	}
 	e := &Entry{Data: built.data, region: built}
 	if c.Dir != "" {
-		e.Unsaved = c.save(key, e)
+		e.Unsaved = c.owner.readMapped(func() error { return c.save(key, e) })
 	}
 	return e, nil
 }

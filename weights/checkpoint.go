@@ -61,7 +61,7 @@ func OpenFS(ctx context.Context, fsys fs.FS, o Options) (*Checkpoint, error) {
 func open(ctx context.Context, f folder, o Options) (*Checkpoint, error) {
 	c := &Checkpoint{folder: f, used: map[Key]*Entry{}}
 	c.cache = Cache{Dir: o.Cache.Dir, owner: c}
-	if err := c.load(ctx, o); err != nil {
+	if err := c.readMapped(func() error { return c.load(ctx, o) }); err != nil {
 		return nil, errors.Join(err, c.Close())
 	}
 	return c, nil
@@ -183,31 +183,38 @@ func (c *Checkpoint) Tensor(name string, shape ...int) (Tensor, error) {
 }
 
 // TokenizerFile returns the text of tokenizer.json.
-func (c *Checkpoint) TokenizerFile() ([]byte, error) {
+func (c *Checkpoint) TokenizerFile() (data []byte, err error) {
 	if c.closed() {
 		return nil, fs.ErrClosed
 	}
 	defer c.tokenizer.release()
-	return textfile.ReadAll(bytes.NewReader(c.tokenizer.data), c.tokenizer.place.String(), maxTokenizerBytes)
+	err = c.readMapped(func() (err error) {
+		data, err = textfile.ReadAll(bytes.NewReader(c.tokenizer.data), c.tokenizer.place.String(), maxTokenizerBytes)
+		return err
+	})
+	return data, err
 }
 
 // TokenizerDigest identifies the contents of tokenizer.json.
-func (c *Checkpoint) TokenizerDigest() (string, error) {
-	if c.closed() {
-		return "", fs.ErrClosed
-	}
-	return c.tokenizerDigest(), nil
-}
+func (c *Checkpoint) TokenizerDigest() (string, error) { return c.readDigest(c.tokenizerDigest) }
 
 // Digest identifies what the model computes: its weights, any adapter, and its Config but for the token budgets.
 // A file is hashed once, and then known by its size and times.
 func (c *Checkpoint) Digest() (string, error) {
+	config := c.Config
+	config.MaxLen, config.HeadMaxLen = 0, 0
+	return c.readDigest(func() string { return digestOfValues(c.weightsDigest(), config) })
+}
+
+func (c *Checkpoint) readDigest(take func() string) (digest string, err error) {
 	if c.closed() {
 		return "", fs.ErrClosed
 	}
-	config := c.Config
-	config.MaxLen, config.HeadMaxLen = 0, 0
-	return digestOfValues(c.weightsDigest(), config), nil
+	err = c.readMapped(func() error {
+		digest = take()
+		return nil
+	})
+	return digest, err
 }
 
 // Cache returns Options.Cache, looking first in the checkpoint's own packed folder if it has one.

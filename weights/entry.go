@@ -84,18 +84,31 @@ func openEntry(p place, key Key) *Entry {
 		return nil
 	}
 	f.preferHugePages()
-	data, l, err := splitEntry(f.data)
-	if err != nil || l.Key != key || l.Checksum != checksum(data) {
-		_ = f.close()
+	e, usable := &Entry{Path: p.String(), region: f.region}, false
+	_ = catchFault(func() { // a file that shrinks meanwhile is damaged too
+		var l label
+		e.Data, l, err = splitEntry(f.data)
+		// The linker does not align embedded files.
+		usable = err == nil && l.Key == key && l.Checksum == checksum(e.Data) && (isPageAligned(e.Data) || e.copyToMemory() == nil)
+	})
+	if !usable {
+		_ = e.Close()
 		return nil
 	}
-	if uintptr(unsafe.Pointer(unsafe.SliceData(data)))%uintptr(os.Getpagesize()) == 0 {
-		return &Entry{Data: data, Path: p.String(), region: f.region}
-	}
-	// The linker does not align embedded files.
-	aligned, err := readOffHeap(bytes.NewReader(data), int64(len(data)))
+	return e
+}
+
+func isPageAligned(data []byte) bool {
+	return uintptr(unsafe.Pointer(unsafe.SliceData(data)))%uintptr(os.Getpagesize()) == 0
+}
+
+// copyToMemory lets go of the entry's file.
+func (e *Entry) copyToMemory() error {
+	copied, err := readOffHeap(bytes.NewReader(e.Data), int64(len(e.Data)))
 	if err != nil {
-		return nil
+		return err
 	}
-	return &Entry{Data: aligned.data, Path: p.String(), region: aligned}
+	_ = e.Close()
+	e.Data, e.region = copied.data, copied
+	return nil
 }

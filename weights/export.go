@@ -72,7 +72,7 @@ func (c *Checkpoint) Export(dir string, only ...Key) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
-	if err = c.exportTo(dir, only); err == nil {
+	if err = c.readMapped(func() error { return c.exportTo(dir, only) }); err == nil {
 		return nil
 	}
 	for _, name := range []string{weightsFile, packedFolder, path.Dir(tokenizerFile), path.Dir(encoderConfigFile)} {

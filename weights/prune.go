@@ -53,13 +53,15 @@ func (c Cache) List() ([]EntryInfo, error) {
 	return entries, nil
 }
 
-func readLabel(p place) (label, error) {
+func readLabel(p place) (l label, err error) {
 	f, err := p.open()
 	if err != nil {
 		return label{}, err
 	}
 	defer f.close()
-	_, l, err := splitEntry(f.data)
+	if catchFault(func() { _, l, err = splitEntry(f.data) }) != nil {
+		return l, errDamaged
+	}
 	return l, err
 }
 
