@@ -76,6 +76,10 @@ func Evaluate(outcomes []Outcome) (*Report, error) {
 	if cut := only(outcomes, func(o Outcome) bool { return o.Truncated }); len(cut) > 0 {
 		r.notef("%d answers read only part of their text, the first on line %d", len(cut), cut[0].Row.Line)
 	}
+	if alike := only(outcomes, func(o Outcome) bool { return o.Collapsed }); len(alike) > 0 {
+		r.notef("the options of %.40q were cut until some read the same, which affects %d answers in all; raise head_max_len, or use a tournament",
+			alike[0].Question.ID, len(alike))
+	}
 	return r, r.identify(outcomes)
 }
 

@@ -39,6 +39,7 @@ type Outcome struct {
 
 	Model     string // the one that a router picked
 	Truncated bool   // the question read only part of the state
+	Collapsed bool   // its options were cut until some read the same
 }
 
 // Run answers every row, and calls progress, if it is not nil, after each. The options apply to every row.
@@ -88,6 +89,7 @@ func (r *Row) answer(ctx context.Context, d laya.Decider, options []laya.CallOpt
 			return nil, fmt.Errorf("the hooks left no answer of the model's to %q", q.ID)
 		}
 		outcomes[i] = Outcome{Row: r, Question: q, Label: r.Labels[i], Answer: answer, Truncated: slices.Contains(result.Usage.TruncatedQuestions, q.ID)}
+		outcomes[i].Collapsed = slices.ContainsFunc(result.Usage.Collapsed, func(c laya.Collapse) bool { return c.Question == q.ID })
 		if result.Routing != nil {
 			outcomes[i].Model = result.Routing.Model
 		}

@@ -104,13 +104,11 @@ func (l *labelledRun) readRows(cmd *cobra.Command) ([]eval.Row, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", displayName(path), err)
 	}
-	asked, seen := laya.Questions{}, map[string]bool{}
+	seen := map[string]bool{}
 	for i, row := range rows {
 		rows[i].State = l.task.state(row.State.(pyjson.Value))
 		for _, q := range row.Questions {
-			if !seen[q.ID] {
-				asked, seen[q.ID] = append(asked, q), true
-			}
+			seen[q.ID] = true
 		}
 	}
 	// Each row takes only the thresholds of its own fields, so one for a field that no row has is caught here.
@@ -119,7 +117,8 @@ func (l *labelledRun) readRows(cmd *cobra.Command) ([]eval.Row, error) {
 			return nil, fmt.Errorf("--min-confidence: no row has a label for %.40q", id)
 		}
 	}
-	return rows, laya.NewRequest(nil, nil, append(l.options(cmd), laya.WithThresholds(l.minConfidence.Thresholds.For(asked)))...).Validate()
+	// The other flags are checked before a model loads, on a request with no questions and so no fields' thresholds.
+	return rows, laya.NewRequest(nil, nil, append(l.options(cmd), laya.WithThresholds(l.minConfidence.Thresholds.For(nil)))...).Validate()
 }
 
 func (l *labelledRun) answer(cmd *cobra.Command, model laya.Decider, warnings *cli.Warnings, rows []eval.Row, options ...laya.CallOption) ([]eval.Outcome, error) {

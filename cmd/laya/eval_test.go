@@ -1,8 +1,10 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -26,7 +28,7 @@ func TestEvalFailsOnARegressionAndRefusesUnlikeRuns(t *testing.T) {
 	s.expect(s.labelled("eval", rows, "--baseline", better, "--tolerance", "accuracy=1"), 0, "", "no regression")
 }
 
-func TestDecideTakesTheThresholdsThatCalibrateFits(t *testing.T) {
+func TestDecideAndEvalTakeTheThresholdsThatCalibrateFits(t *testing.T) {
 	s := newSession(t)
 	file, rows := filepath.Join(t.TempDir(), "calibration.json"), "text,department,urgency,needs_human\n"
 	for i := range 12 {
@@ -37,8 +39,10 @@ func TestDecideTakesTheThresholdsThatCalibrateFits(t *testing.T) {
 	_, printed, _ := strings.Cut(o.errOut, `"min_confidence": `)
 	for _, thresholds := range []string{"fitted", printed} {
 		s.expect(s.decide("", "--calibration", file, "--min-confidence", thresholds, "x"), 0, `null, "urgency": null, "needs_human": null`, "^$")
+		s.expect(s.labelled("eval", rows, "--calibration", file, "--min-confidence", thresholds, "--json", "-"), 0, `"coverage": 0,`, "^$")
 	}
 	s.expect(s.decide("", "--min-confidence", "fitted", "x"), 1, "^$", "needs one --calibration")
+	s.expect(s.labelled("eval", rows, "--min-confidence", `{"field:team": 0.5}`), 1, "^$", `no row has a label for "team"`)
 }
 
 func TestUsersTextStaysTextInReports(t *testing.T) {
@@ -49,4 +53,26 @@ func TestUsersTextStaysTextInReports(t *testing.T) {
 	if html := read(page); strings.Contains(html, "<script") || strings.Contains(html, "ZgotmplZ") || !strings.Contains(html, "&lt;script&gt;") {
 		t.Error(html)
 	}
+}
+
+// Rows labelled with what decide answers must all be right, and with the next option all wrong.
+func TestEvalScoresWhatDecideAnswersUnderARouterAndATournament(t *testing.T) {
+	s := newSession(t)
+	labels := make([]string, 40)
+	for i := range labels {
+		labels[i] = fmt.Sprint("k", i)
+	}
+	questions := filepath.Join(t.TempDir(), "questions.json")
+	write(questions, fmt.Sprintf(`{"q": {"type": "choice", "instructions": "Which?", "criteria": %s}}`, must(json.Marshal(labels))))
+	flags := append([]string{"-q", questions, "-i", "-", "--tournament"}, routed...)
+	for shift, accuracy := range []string{"1.0000", "0.0000"} {
+		rows := "text,q\n"
+		for _, text := range []string{"I would like my money back.", "Привет. Как дела?"} {
+			var values struct{ Q string }
+			must(0, json.Unmarshal([]byte(s.run(text, append([]string{"decide"}, flags...)...).out), &values))
+			rows += text + "," + labels[(slices.Index(labels, values.Q)+shift)%len(labels)] + "\n"
+		}
+		s.expect(s.run(rows, append([]string{"eval"}, flags...)...), 0, fmt.Sprintf(`model=english +1 +%s .*\n +model=multilingual +1 +%[1]s `, accuracy), "")
+	}
+	s.expect(s.run("text,q\nx,k1\n", "eval", "-q", questions, "-i", "-", "-m", tiny, "--precision", "exact"), 0, `options of "q" were cut until some read the same`, "")
 }
