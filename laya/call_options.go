@@ -34,7 +34,8 @@ func WithBatchSize(states int) CallOption { return func(r *Request) { r.BatchSiz
 // WithoutTruncation refuses a state that does not fit, where it would otherwise be cut.
 func WithoutTruncation() CallOption { return func(r *Request) { r.RefuseTruncation = true } }
 
-// WithModel names the model that must answer. An [Agent] refuses any name but its own.
+// WithModel names the model that must answer. An [Agent] refuses the name of another.
+// "auto" and the names that TypeSafe's clients send, such as "jev-latest", leave the choice open.
 func WithModel(name string) CallOption { return func(r *Request) { r.Model = name } }
 
 // WithTask picks a model by its task, such as "typed-decisions".

@@ -124,6 +124,19 @@ func TestAgentRefusesAnyModelButItself(t *testing.T) {
 	}
 }
 
+func TestAgentAnswersToItsOtherNamesAndToThoseOfNoCheckpoint(t *testing.T) {
+	agent := load(t, testenv.Testdata("multilingual"), WithPrecision(Exact))
+	agent.info.Model = "convaiinnovations/laya/multilingual"
+	for _, name := range []string{"jev-latest", "Laya", "auto", "laya-rl-agent", "multilingual", "ml"} {
+		must(agent.Predict(t.Context(), "x", ticketQuestions, WithModel(name)))
+	}
+	for _, options := range [][]CallOption{{WithModel("english")}, {WithModel("someorg/tuned")}, {WithModel("jev-latest"), WithTask("typed")}} {
+		if _, err := agent.Predict(t.Context(), "x", ticketQuestions, options...); !IsRefusal(err) {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
 func TestLogsHoldCountsAndNoneOfTheUsersText(t *testing.T) {
 	var log bytes.Buffer
 	agent := load(t, testenv.Testdata("english"), WithPrecision(Exact), WithHooks(LogHooks(slog.New(slog.NewTextHandler(&log, nil)))))

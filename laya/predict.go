@@ -3,6 +3,7 @@ package laya
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/layago/laya-go/engine"
@@ -12,10 +13,10 @@ import (
 // answerAsItself refuses a request that is meant for another model.
 func (a *Agent) answerAsItself(ctx context.Context, r Request) ([]Result, error) {
 	field, wanted := "model", r.Model
-	if wanted == "" {
+	if leavesChoice(wanted) || slices.Contains(familyNames, strings.ToLower(wanted)) {
 		field, wanted = "task", strings.ReplaceAll(r.Task, "_", "-")
 	}
-	if wanted != "" && !strings.EqualFold(wanted, a.info.Model) {
+	if wanted != "" && !isSameModel(wanted, a.info.Model) {
 		return nil, refuse(field, "%.80q was asked for, but the loaded model is %q; a router serves several", wanted, a.info.Model)
 	}
 	return a.run(ctx, r)

@@ -107,6 +107,13 @@ func (r *registry) find(field, name string) (registered, error) {
 	return model, nil
 }
 
+func (r *registry) has(name string) bool {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	_, found := r.models[canonicalModelName(name)]
+	return found
+}
+
 func (r *registry) all() []registered {
 	r.mu.RLock()
 	defer r.mu.RUnlock()

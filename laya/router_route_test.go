@@ -13,7 +13,7 @@ import (
 
 func TestRoutingGoesByModelTaskWorkflowLangGuessTextAndDefault(t *testing.T) {
 	router := must(NewRouter(RouterConfig{
-		Models: map[string]string{"mine": "folder", "fallback": "other"}, Default: "Fallback", MatchWorkflows: true,
+		Models: map[string]string{"mine": "folder", "fallback": "other", "jev-tuned": "third"}, Default: "Fallback", MatchWorkflows: true,
 		GuessLanguage: func(state any) string { return map[any]string{"1": "en"}[state] },
 	}))
 	request := Request{States: []any{"1"}, Model: "mine", Task: "en", Questions: questionsWithIDs(workflows["customer_service"]...), Lang: "en", LangGuess: "de"}
@@ -22,6 +22,8 @@ func TestRoutingGoesByModelTaskWorkflowLangGuessTextAndDefault(t *testing.T) {
 		model, reason string
 	}{
 		{func() {}, "mine", `model is "mine"`},
+		{func() { request.Model = "jev-tuned" }, "jev-tuned", `model is "jev-tuned"`},
+		{func() { request.Model = "jev-latest" }, "english", `task is "en"`},
 		{func() { request.Model = "auto" }, "english", `task is "en"`},
 		{func() { request.Task = "" }, "typed-decisions", "customer_service"},
 		{func() { request.Questions = nil }, "english", `lang is "en"`},

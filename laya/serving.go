@@ -18,6 +18,22 @@ func PublishedName(model string) (name string, published bool) {
 	return "", false
 }
 
+// familyNames stand for English in a router, as in Python, and for whichever model an agent has loaded.
+var familyNames = []string{"laya", "default"}
+
+// leavesChoice reports whether a request's model is no checkpoint in particular: clients of TypeSafe's API always
+// send a name of Jev's, and every result is signed laya-rl-agent.
+func leavesChoice(model string) bool {
+	name := canonicalModelName(model)
+	return model == "" || name == autoModel || name == "laya-rl-agent" || name == "jev" || strings.HasPrefix(name, "jev-")
+}
+
+func isSameModel(a, b string) bool {
+	nameA, published := PublishedName(a)
+	nameB, _ := PublishedName(b)
+	return strings.EqualFold(a, b) || published && nameA == nameB
+}
+
 // DecisionFor fills in a schema from a result that answers its questions, for callers that make their own [Request].
 func DecisionFor(s *schema.Schema, result Result) (Decision, error) {
 	return fillIn(s, s.Questions(), result)

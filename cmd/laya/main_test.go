@@ -98,6 +98,13 @@ func TestRefusedLinesKeepTheirPlaceAndTheRunGoesOn(t *testing.T) {
 	s.expect(s.decide("caf\xe9\nfine\n", "--input", "-"), 1, `^\{"error": "state: is not valid UTF-8", "line": 1\}\n`+ticketValues+"$", "line 1")
 }
 
+func TestLinesLoggedFromTypeSafeClientsAreAnswered(t *testing.T) {
+	s := newSession(t)
+	in := fmt.Sprintf(`{"model": "jev-latest", "state": "Привет", %s}`+"\n"+`{"model": "laya", "state": "x", %[1]s}`, question)
+	s.expect(s.run(in, "predict", "-i", "-", "--model", tiny, "--precision", "exact"), 0, `^(.*"answers".*\n){2}$`, "^$")
+	s.expect(s.run(in, append([]string{"predict", "-i", "-"}, routed...)...), 0, `"routing": \{"model": "multilingual".*\n.*"routing": \{"model": "english"`, "")
+}
+
 func TestEachAnswerIsPrintedBeforeTheNextLineArrives(t *testing.T) {
 	s := newSession(t)
 	in, ask := io.Pipe()
