@@ -41,7 +41,7 @@ func TestSchemasCompileAsUpstreamCompilesThem(t *testing.T) {
 
 func withProperty(property string) []byte {
 	return []byte(`{"properties": {"name": ` + property + `},
-		"$defs": {"Level": {"enum": ["low", "high"], "description": "A level"}, "Loop": {"$ref": "#/$defs/Loop"}}}`)
+		"$defs": {"Level": {"enum": ["low", "high"], "description": "A level"}, "Page<a/b>": {"type": "boolean"}, "Loop": {"$ref": "#/$defs/Loop"}}}`)
 }
 
 // documentedRows returns the cells of the table under a heading of the manual's page on schemas.
@@ -148,4 +148,11 @@ func FuzzParse(f *testing.F) {
 			t.Fatal(err)
 		}
 	})
+}
+
+func TestWideUnionIsRefusedBeforeItsBranchesAreRead(t *testing.T) {
+	_, err := Parse([]byte(`{"properties": {"p": {"enum": [1], "oneOf": [` + strings.Repeat(`{"const": 1}, `, 99) + `{"const": 2}]}}}`))
+	if err == nil || !strings.Contains(err.Error(), "properties.p: 100 branches") {
+		t.Fatal(err)
+	}
 }

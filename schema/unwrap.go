@@ -3,13 +3,17 @@ package schema
 import (
 	"errors"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/layago/laya-go/internal/pyjson"
 )
 
-const maxWrappers = 32
+const (
+	maxWrappers = 32
+	maxBranches = MaxEnumValues + 1
+)
 
 // unwrap removes what schema generators put around a type: local references, an allOf of one, a union with null.
 func unwrap(property, root pyjson.Value) (pyjson.Value, error) {
@@ -20,6 +24,8 @@ func unwrap(property, root pyjson.Value) (pyjson.Value, error) {
 	for range maxWrappers {
 		ref, all, union := property.Get("$ref"), property.Get("allOf"), unionOf(property)
 		switch {
+		case union.Len() > maxBranches:
+			return property, fmt.Errorf("%d branches of anyOf or oneOf are over the limit of %d values and null", union.Len(), MaxEnumValues)
 		case ref.Exists():
 			if slices.Contains(followed, ref.Text()) {
 				return property, fmt.Errorf("$ref %.80q refers to itself", ref.Text())
@@ -55,7 +61,7 @@ func unwrap(property, root pyjson.Value) (pyjson.Value, error) {
 
 func unionOf(property pyjson.Value) pyjson.Value {
 	union := property.Get("anyOf")
-	if union.IsNone() || union.Dumps() == "[]" {
+	if union.IsNone() || union.Kind() == pyjson.Array && union.Len() == 0 {
 		return property.Get("oneOf")
 	}
 	return union
@@ -74,20 +80,33 @@ func onlyBranch(union pyjson.Value) (pyjson.Value, error) {
 	return branches[0], nil
 }
 
+var pointerEscapes = strings.NewReplacer("~1", "/", "~0", "~")
+
 func definition(root pyjson.Value, ref string) pyjson.Value {
 	for _, section := range []string{"$defs", "definitions"} {
 		if name, local := strings.CutPrefix(ref, "#/"+section+"/"); local {
-			return root.Get(section).Get(name)
+			// A name is looked up as written, and else as the JSON pointer in a URL that generators escape it to.
+			definitions := root.Get(section)
+			if target := definitions.Get(name); target.Exists() {
+				return target
+			}
+			if name, err := url.PathUnescape(name); err == nil {
+				return definitions.Get(pointerEscapes.Replace(name))
+			}
 		}
 	}
 	return pyjson.Value{}
 }
 
+// keywords are all that is read of a property.
+var keywords = []string{"$ref", "allOf", "anyOf", "oneOf", "const", "enum", "type", "minimum", "maximum", "description"}
+
+// without gives an object's keywords, less some. The rest is left behind, or each wrapper would copy it again.
 func without(object pyjson.Value, keys ...string) []pyjson.Member {
 	var members []pyjson.Member
-	for key, v := range object.Members() {
+	for _, key := range keywords {
 		if !slices.Contains(keys, key) {
-			members = append(members, pyjson.Pair(key, v))
+			members = append(members, pyjson.Pair(key, object.Get(key)))
 		}
 	}
 	return members
