@@ -48,6 +48,8 @@ function show({ status = "", error = "", cuts = [], cards = [] }) {
   byId("cuts").replaceChildren(...cuts);
   byId("answers").replaceChildren(...cards);
   byId("answers").ariaBusy = "false";
+  // On a narrow screen the result is below the form. A focused key field must stay in sight.
+  byId(document.activeElement === byId("key") ? "key" : "result").scrollIntoView({ block: "nearest" });
 }
 
 async function decide() {
