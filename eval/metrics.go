@@ -132,10 +132,16 @@ type Point struct {
 	doubt           float64 // how many would be wrong if the confidences were true
 }
 
-func surestFirst(outcomes []Outcome) []Outcome {
-	return slices.SortedStableFunc(slices.Values(outcomes), func(a, b Outcome) int {
+// surestFirst keeps the order of equals. It sorts pointers, since outcomes are large to move.
+func surestFirst(outcomes []Outcome) []*Outcome {
+	sorted := make([]*Outcome, len(outcomes))
+	for i := range outcomes {
+		sorted[i] = &outcomes[i]
+	}
+	slices.SortStableFunc(sorted, func(a, b *Outcome) int {
 		return cmp.Compare(b.Answer.AnswerConfidence, a.Answer.AnswerConfidence)
 	})
+	return sorted
 }
 
 // curve has a point for each confidence that occurs, from the highest.
