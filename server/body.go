@@ -136,7 +136,16 @@ func (x *exchange) parseBody(data []byte) (body pyjson.Value, _ error) {
 	if err == nil && body.Kind() != pyjson.Object {
 		err = malformed("the body must be an object, not %v", body.Kind())
 	}
-	return body, err
+	if err != nil {
+		return body, err
+	}
+	// A client with one type for both forms of request sends the field that it does not use as null.
+	return rewrite(body, func(key string, value pyjson.Value) pyjson.Value {
+		if value.IsNone() && (key == "state" || key == "states") {
+			return pyjson.Value{}
+		}
+		return value
+	}), nil
 }
 
 // countValues bounds from above how many values a JSON text holds, without building them.

@@ -41,6 +41,9 @@ type Config struct {
 	MaxBodyBytes    int           // of a body, both as sent and decompressed
 	BodyTimeout     time.Duration // for a body to arrive
 
+	// Revision, if set, gives /health the hub commit of a loaded model, or "" if it has none.
+	Revision func(model string) string
+
 	// Logger gets a line for each request, with none of its text. If nil, it is [slog.Default].
 	Logger *slog.Logger
 }

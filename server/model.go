@@ -86,10 +86,25 @@ func (m *model) leavesChoice(asked string) bool {
 	return asked == "" || asked == "auto" || asked == "laya-rl-agent" || asked == "jev" || strings.HasPrefix(asked, "jev-")
 }
 
+// untagged reads a name in Ollama's style: NAME:latest is NAME, and laya:CHECKPOINT is that checkpoint.
+func (m *model) untagged(asked string) string {
+	if _, served := m.find(asked); served {
+		return asked
+	}
+	name, tag, _ := strings.Cut(asked, ":")
+	if strings.EqualFold(tag, "latest") {
+		return name
+	}
+	if _, published := laya.PublishedName(tag); published && tag != "" && strings.EqualFold(name, "laya") {
+		return tag
+	}
+	return asked
+}
+
 // resolve leaves in a request only the name of a model that is served, or none. Clients send their vendors' names,
 // so an unknown bare name is answered, with a remark. A path, a hub id or another of Laya's checkpoints is refused.
 func (m *model) resolve(r *laya.Request) (remark string, _ error) {
-	asked := strings.TrimSpace(r.Model)
+	asked := m.untagged(strings.TrimSpace(r.Model))
 	name, served := m.find(asked)
 	_, published := laya.PublishedName(asked)
 	switch {

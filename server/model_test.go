@@ -41,6 +41,28 @@ func TestModelThatTheServerWasNotGivenIsRefused(t *testing.T) {
 	routed.expect(routed.get("/health"), 200, `"loaded": []`)
 }
 
+func TestTaggedNameIsNotAnsweredByAnotherModel(t *testing.T) {
+	one, routed := start(t, tiny(), Config{}), startRouted(t)
+	one.expect(one.post(systemOnePath, plus(`"model": "laya:multilingual"`)), 422, "not served here")
+	one.expect(one.post(systemOnePath, plus(`"model": "laya:latest"`)), 200, `"reason": "the server has one model"`)
+	for asked, want := range map[string]string{"mine:latest": "mine", "laya:typed-decisions": "typed-decisions"} {
+		routed.expect(routed.post("/v1/route", plus(fmt.Sprintf(`"model": %q`, asked))), 200, fmt.Sprintf(`{"model": %q`, want))
+	}
+}
+
+func TestUnknownModelIsLoggedWhenTheResponseCannotSaySo(t *testing.T) {
+	s := start(t, tiny(), Config{Strict: true})
+	s.expect(s.post(systemOnePath, plus(`"model": "multilingal"`)), 200)
+	s.awaitLog(`"unknown_model":true`)
+}
+
+func TestHealthGivesEachLoadedModelsRevision(t *testing.T) {
+	s := start(t, tiny(), Config{})
+	s.expect(s.get("/health"), 200, `"revisions": {"english": null}`)
+	s = start(t, tiny(), Config{Revision: func(model string) string { return "of " + model }})
+	s.expect(s.get("/health"), 200, `"revisions": {"english": "of english"}`)
+}
+
 func TestRouterPicksByNameTaskLanguageAndText(t *testing.T) {
 	s := startRouted(t)
 	for members, want := range map[string]string{

@@ -136,6 +136,9 @@ func (x *exchange) answer(body pyjson.Value, questions laya.Questions) (laya.Req
 	if err != nil {
 		return r, nil, err
 	}
+	if remark != "" { // which most forms of response have no field for
+		x.note(slog.LevelWarn, slog.Bool("unknown_model", true))
+	}
 	if err := x.readmit(r, m); err != nil {
 		return r, nil, err
 	}

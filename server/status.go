@@ -26,18 +26,29 @@ func health(x *exchange) error {
 			loaded = m.loaded()
 		}
 		devices, fallbacks := make([]pyjson.Member, len(loaded)), make([]pyjson.Member, len(loaded))
+		revisions := make([]pyjson.Member, len(loaded))
 		for i, name := range loaded {
+			revisions[i] = pair(name, x.revision(name))
 			devices[i] = text(name, "cpu")
 			fallbacks[i] = pair(name, object(count("count", 0), pair("last_reason", pyjson.NewNull())))
 		}
 		report = with(report,
-			flag("ready", m != nil), pair("loaded", pyjson.NewStrings(loaded)), pair("revisions", object()),
+			flag("ready", m != nil), pair("loaded", pyjson.NewStrings(loaded)), pair("revisions", object(revisions...)),
 			text("device", "cpu"), flag("device_is_preference", len(loaded) == 0),
 			pair("checkpoint_devices", object(devices...)), pair("cpu_fallbacks", object(fallbacks...)),
 			pair("queued_tokens", pyjson.NewInt(x.admission.current().tokens)))
 	}
 	x.sendJSON(http.StatusOK, report)
 	return nil
+}
+
+func (h *Handler) revision(model string) pyjson.Value {
+	if h.config.Revision != nil {
+		if commit := h.config.Revision(model); commit != "" {
+			return pyjson.NewString(commit)
+		}
+	}
+	return pyjson.NewNull()
 }
 
 func ready(x *exchange) error {

@@ -226,6 +226,12 @@ func TestDecideGivesTheLibrarysValues(t *testing.T) {
 	s.expect(ask(`"state": "Refund me.", "details": "yes"`), 422, "details")
 }
 
+func TestUnusedStateFieldMayBeNull(t *testing.T) {
+	s := start(t, tiny(), Config{})
+	s.expect(s.post(systemOnePath, `{"state": "a", "states": null, `+yesOrNo+`}`), 200, `"noul": `)
+	s.expect(s.post(batchPath, `{"state": null, "states": ["a"], `+yesOrNo+`}`), 200, `"results": `)
+}
+
 func FuzzNoBodyFailsTheServer(f *testing.F) {
 	f.Add(plainRequest)
 	f.Add(openAIRequest)

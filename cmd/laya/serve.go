@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/layago/laya-go/cmd/internal/cli"
+	"github.com/layago/laya-go/internal/hub"
 	"github.com/layago/laya-go/laya"
 	"github.com/layago/laya-go/server"
 )
@@ -38,7 +39,7 @@ func (s *serveSettings) run(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	log := slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: s.logLevel}))
-	s.config.Logger = log
+	s.config.Logger, s.config.Revision = log, s.revisions.of
 	for _, name := range s.ignored() {
 		log.Warn("the variable has no effect", "name", name)
 	}
@@ -104,6 +105,8 @@ func (s *serveSettings) open(ctx context.Context, log *slog.Logger) (cli.Model, 
 	if !s.routes() {
 		agent, err := laya.Load(ctx, s.model.Model, options...)
 		if err == nil {
+			s.revisions.sourceOf = func(string) string { return s.model.Model }
+			s.revisions.record("")
 			warnings = agent.Warnings
 			warn()
 		}
@@ -112,6 +115,7 @@ func (s *serveSettings) open(ctx context.Context, log *slog.Logger) (cli.Model, 
 	router, err := laya.NewRouter(s.router, append(options, laya.WithHooks(laya.Hooks{
 		Load: func(_ context.Context, e laya.ModelEvent) {
 			log.Info("loaded", "model", e.Model, "seconds", e.Elapsed.Seconds())
+			s.revisions.record(e.Model)
 			warn()
 		},
 		Evict: func(_ context.Context, e laya.ModelEvent) { log.Info("unloaded", "model", e.Model, "reason", e.Reason) },
@@ -120,12 +124,33 @@ func (s *serveSettings) open(ctx context.Context, log *slog.Logger) (cli.Model, 
 		return nil, err
 	}
 	warnings = router.Warnings
+	s.revisions.sourceOf = func(name string) string {
+		routing, _ := router.Route(context.WithoutCancel(ctx), "", laya.WithModel(name)) // the name is the router's own
+		return routing.Repo
+	}
 	if s.preload {
 		if err := router.Preload(ctx, s.preloaded...); err != nil {
 			return nil, errors.Join(err, router.Close())
 		}
 	}
 	return router, nil
+}
+
+// revisions are noted as each model loads, since another process may later move a branch in the hub's cache.
+type revisions struct {
+	sourceOf func(model string) string
+	bySource sync.Map
+}
+
+func (r *revisions) record(model string) {
+	source := r.sourceOf(model)
+	r.bySource.Store(source, hub.Commit(source))
+}
+
+func (r *revisions) of(model string) string {
+	stored, _ := r.bySource.Load(r.sourceOf(model))
+	commit, _ := stored.(string)
+	return commit
 }
 
 // logProgress logs the start of each download, and of packing.

@@ -33,6 +33,7 @@ type serveSettings struct {
 	router    laya.RouterConfig
 	preload   bool
 	preloaded []string
+	revisions revisions
 }
 
 func (s *serveSettings) addFlags(cmd *cobra.Command) {

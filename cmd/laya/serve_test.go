@@ -6,10 +6,13 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/layago/laya-go/cmd/internal/cli"
 	"github.com/layago/laya-go/internal/testenv"
@@ -17,6 +20,12 @@ import (
 
 // serveOnce starts the server, sends one request, and stops it as a signal would.
 func serveOnce(t *testing.T, body string, args ...string) (response string) {
+	return serveWhile(t, func(url string) (*http.Response, error) {
+		return http.Post(url+"/v1/systemone", "application/json", strings.NewReader(body))
+	}, args...)
+}
+
+func serveWhile(t *testing.T, ask func(url string) (*http.Response, error), args ...string) (response string) {
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
 	logs, errOut := io.Pipe()
@@ -30,7 +39,7 @@ func serveOnce(t *testing.T, body string, args ...string) (response string) {
 	if url == "" {
 		t.Fatalf("the server is not on loopback: %s", first)
 	}
-	r := must(http.Post(url+"/v1/systemone", "application/json", strings.NewReader(body))) //nolint:bodyclose // must hides the close below
+	r := must(ask(url)) //nolint:bodyclose // must hides the close below
 	defer r.Body.Close()
 	response = string(must(io.ReadAll(r.Body)))
 	if stop(); <-status != 0 {
@@ -56,6 +65,23 @@ func TestServeAnswersWithTheOneModelGiven(t *testing.T) {
 	response := serveOnce(newSession(t).t, `{"state": "a", "model": "laya", `+question+"}", "--addr", "127.0.0.1:0", "--model", testenv.Testdata("parallel"))
 	if !strings.Contains(response, `"routing": {"model": "parallel"`) {
 		t.Error(response)
+	}
+}
+
+func TestServeReportsTheCommitOfAHubModel(t *testing.T) {
+	s, cache, commit := newSession(t), t.TempDir(), strings.Repeat("ab", 20)
+	t.Setenv("HF_HUB_CACHE", cache)
+	t.Setenv("HF_HUB_OFFLINE", "1")
+	repo := filepath.Join(cache, "models--org--repo")
+	must(0, os.CopyFS(filepath.Join(repo, "snapshots", commit), os.DirFS(testenv.Testdata("english"))))
+	must(0, os.CopyFS(repo, fstest.MapFS{"refs/main": {Data: []byte(commit)}}))
+	health := func(url string) (*http.Response, error) {
+		must(http.Get(url + "/v1/models")).Body.Close() //nolint:bodyclose // it waits for the model
+		return http.Get(url + "/health")
+	}
+	for flag, preloaded := range map[string]string{"--model=org/repo": "", "--register=repo=org/repo": "repo"} {
+		t.Setenv("LAYA_MODELS", preloaded)
+		s.expect(outcome{out: serveWhile(t, health, "--addr", "127.0.0.1:0", flag)}, 0, `"revisions": \{"repo": "`+commit+`"\}`, "")
 	}
 }
 

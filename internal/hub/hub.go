@@ -40,6 +40,19 @@ func ResolveBase(ctx context.Context, nameOrPath, revision string, progress Prog
 	return fetch(ctx, id, true, progress)
 }
 
+// Commit returns the commit to which a model was last resolved, without the network. It is "" for a folder.
+func Commit(model string) string {
+	id, dir, err := identify(model)
+	if dir != "" || err != nil {
+		return ""
+	}
+	c, err := clientFromEnvironment()
+	if err != nil {
+		return ""
+	}
+	return c.snapshot(id, false).knownCommit()
+}
+
 func fetch(ctx context.Context, id modelID, allowBare bool, progress Progress) (string, error) {
 	c, err := clientFromEnvironment()
 	if err != nil {

@@ -40,6 +40,18 @@ func TestNamesFetchOnlyTheirOwnFilesAtThePinnedRevision(t *testing.T) {
 	}
 }
 
+func TestCommitIsThatOfTheResolvedCopy(t *testing.T) {
+	h := newHub(t)
+	h.get(t, "org/repo", "")
+	first := h.commit
+	h.commit = secondCommit
+	for model, want := range map[string]string{"org/repo": first, "english": defaultRevision, "org/other": "", t.TempDir(): ""} {
+		if got := Commit(model); got != want {
+			t.Errorf("%s: got %q, want %q", model, got, want)
+		}
+	}
+}
+
 func TestOnlyANamedBranchLooksForANewerCommit(t *testing.T) {
 	h := newHub(t)
 	first := h.get(t, "org/repo", "")

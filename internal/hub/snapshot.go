@@ -64,14 +64,21 @@ func (s *snapshot) fromCache(unknown error) getter {
 	}
 }
 
+// knownCommit returns the commit that the revision is, or last stood for; or "".
+func (s *snapshot) knownCommit() string {
+	if commitPattern.MatchString(s.id.revision) {
+		return s.id.revision
+	}
+	if ref, _ := os.ReadFile(s.refFile()); commitPattern.Match(ref) {
+		return string(ref)
+	}
+	return ""
+}
+
 func (s *snapshot) resolve(ctx context.Context) (string, error) {
 	pinned := commitPattern.MatchString(s.id.revision)
 	refresh := !pinned && s.id.revision != ""
-	if pinned {
-		s.commit = s.id.revision
-	} else if ref, _ := os.ReadFile(s.refFile()); commitPattern.Match(ref) {
-		s.commit = string(ref)
-	}
+	s.commit = s.knownCommit()
 	cached := s.pathOf("")
 	// Python does not mark the files that it never asked for, so a usable copy may still lack an optional one.
 	usable := s.complete(s.fromCache(errNoFile)) == nil
