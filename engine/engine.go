@@ -5,6 +5,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -100,14 +101,19 @@ func New(ctx context.Context, c *weights.Checkpoint, o Options) (*Engine, error)
 	} else if o.Threads == 0 {
 		o.Threads = min(runtime.GOMAXPROCS(0), MaxThreads)
 	}
-	m, err := loadModel(c)
-	if err == nil && o.Kernels == nil {
+	var m *model
+	var err error
+	threads := pool.New(o.Threads)
+	// As a task, since it reads the mapped file, and the pool turns a fault there into an error.
+	fault := threads.Run(1, pool.Func(func(_, _ int) { m, err = loadModel(c) }))
+	if err = cmp.Or(fault, err); err == nil && o.Kernels == nil {
 		o.Kernels, err = kernels.Select()
 	}
 	if err != nil {
+		threads.Close()
 		return nil, err
 	}
-	e := &Engine{config: c.Config, pass: newPass(m, o.Kernels, pool.New(o.Threads))}
+	e := &Engine{config: c.Config, pass: newPass(m, o.Kernels, threads)}
 	e.queue.init()
 	e.close = sync.OnceValue(e.shutDown)
 	if o.Precision == Fast {

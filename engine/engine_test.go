@@ -284,11 +284,15 @@ func TestAFileCutShortWhileMappedGivesAnError(t *testing.T) {
 		t.Skip("a mapped file cannot be cut here")
 	}
 	dir := write(t, small(), nil)
-	e := start(t, open(t, dir, weights.Cache{}), Options{Precision: Exact})
+	c := open(t, dir, weights.Cache{})
+	e := start(t, c, Options{Precision: Exact})
 	if err := os.Truncate(filepath.Join(dir, "model.safetensors"), 0); err != nil {
 		t.Fatal(err)
 	}
 	if _, err := e.Run(t.Context(), draw(9, 1, 9), Exact); err == nil || !strings.Contains(err.Error(), "cut short") {
 		t.Errorf("got %v", err)
+	}
+	if _, err := New(t.Context(), c, Options{Precision: Exact}); err == nil || !strings.Contains(err.Error(), "cut short") {
+		t.Errorf("loading got %v", err)
 	}
 }
