@@ -13,7 +13,7 @@ import (
 // answerAsItself refuses a request that is meant for another model.
 func (a *Agent) answerAsItself(ctx context.Context, r Request) ([]Result, error) {
 	field, wanted := "model", r.Model
-	if leavesChoice(wanted) || slices.Contains(familyNames, strings.ToLower(wanted)) {
+	if LeavesChoice(wanted) || slices.Contains(familyNames, strings.ToLower(wanted)) {
 		field, wanted = "task", strings.ReplaceAll(r.Task, "_", "-")
 	}
 	if wanted != "" && !isSameModel(wanted, a.info.Model) {

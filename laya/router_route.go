@@ -88,7 +88,7 @@ func (r *Router) resolve(route *route) (err error) {
 // routeByRequest leaves Model empty if the request does not settle it for all states.
 func (r *Router) routeByRequest(request Request) (Routing, error) {
 	switch {
-	case !leavesChoice(request.Model) || r.registry.has(request.Model):
+	case !LeavesChoice(request.Model) || r.registry.has(request.Model):
 		return r.routeByName("model", request.Model)
 	case request.Task != "":
 		return r.routeByName("task", request.Task)

@@ -21,9 +21,9 @@ func PublishedName(model string) (name string, published bool) {
 // familyNames stand for English in a router, as in Python, and for whichever model an agent has loaded.
 var familyNames = []string{"laya", "default"}
 
-// leavesChoice reports whether a request's model is no checkpoint in particular: clients of TypeSafe's API always
+// LeavesChoice reports whether a request's model is no checkpoint in particular: clients of TypeSafe's API always
 // send a name of Jev's, and every result is signed laya-rl-agent.
-func leavesChoice(model string) bool {
+func LeavesChoice(model string) bool {
 	name := canonicalModelName(model)
 	return model == "" || name == autoModel || name == "laya-rl-agent" || name == "jev" || strings.HasPrefix(name, "jev-")
 }

@@ -34,15 +34,24 @@ func TestManyLargeBodiesAreRefusedBeforeTheyAreRead(t *testing.T) {
 	const size = 2 << 20
 	s := start(t, tiny(), Config{})
 	var uploads []net.Conn
-	for range maxHeldBytes / size {
-		uploads = append(uploads, s.begin(size, "{"))
+	for held := int64(0); held < maxHeldBytes; held = s.admission.current().bytes {
+		uploads = append(uploads, s.begin(size, strings.Repeat(" ", size-1)))
+		s.await("the upload to be counted", func() bool { return s.admission.current().bytes >= held+size-readStep })
 	}
-	s.awaitRequests(maxHeldBytes / size)
 	s.expectHeader(s.expect(replyOn(s.begin(size, "")), 503), "Retry-After", "1")
 	for _, conn := range uploads {
 		conn.Close()
 	}
 	s.awaitRequests(0)
+}
+
+func TestDeclaringALargeBodyShutsNobodyOut(t *testing.T) {
+	s := start(t, tiny(), Config{})
+	for range 8 {
+		defer s.begin(s.config.MaxBodyBytes, "{").Close()
+	}
+	s.awaitRequests(8)
+	s.expect(s.post(systemOnePath, plainRequest), 200)
 }
 
 func TestRequestOverTheBoundIsServedOrRefusedForGood(t *testing.T) {

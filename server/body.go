@@ -19,6 +19,8 @@ import (
 const (
 	maxValues     = 500_000 // a parsed value takes far more memory than the two bytes that can spell it
 	bytesPerValue = 64
+	// readStep is the most that a body holds beyond what has arrived, so declaring a large one shuts nobody out.
+	readStep      = 256 << 10
 	maxZstdWindow = 8 << 20 // RFC 9659
 )
 
@@ -68,7 +70,7 @@ func (x *exchange) readBody() ([]byte, error) {
 	case length > int64(x.config.MaxBodyBytes):
 		return nil, x.bodyTooLarge()
 	}
-	if err := x.ticket.hold(estimateUnread(length), max(length, 1)); err != nil {
+	if err := x.ticket.hold(estimateUnread(length), min(max(length, 1), readStep)); err != nil {
 		return nil, err
 	}
 	data, err := x.readAll(x.r.Body)
@@ -99,7 +101,7 @@ func (x *exchange) inflate(data []byte, decode decoder) ([]byte, error) {
 // readAll counts bytes as they come, since a chunked or compressed body does not declare them.
 func (x *exchange) readAll(r io.Reader) ([]byte, error) {
 	var data bytes.Buffer
-	for step := int64(4 << 10); ; step = min(2*step, 256<<10) {
+	for step := int64(4 << 10); ; step = min(2*step, readStep) {
 		_, err := io.CopyN(&data, r, step)
 		switch {
 		case data.Len() > x.config.MaxBodyBytes:

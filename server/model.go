@@ -83,7 +83,7 @@ func (m *model) leavesChoice(asked string) bool {
 	if m.router == nil && (asked == "laya" || asked == "default") || m.router != nil && asked == bundleRepo {
 		return true
 	}
-	return asked == "" || asked == "auto" || asked == "laya-rl-agent" || asked == "jev" || strings.HasPrefix(asked, "jev-")
+	return laya.LeavesChoice(asked)
 }
 
 // untagged reads a name in Ollama's style: NAME:latest is NAME, and laya:CHECKPOINT is that checkpoint.
