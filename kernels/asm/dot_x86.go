@@ -12,8 +12,8 @@ type offsetDot struct {
 // narrowDot sums in 16-bit halves of a lane, 32 products each. Partial sums may wrap; the norm bound
 // makes the final one fit.
 var narrowDot = offsetDot{scale: opMulWordPairs, accumulate: func(m *machine, sum, weights, codes vector) {
-	for i := range sum {
-		m.update(sum[i:i+1], opAddWords, m.do(opMulBytePairs, weights[i:i+1], codes))
+	for i := 0; i < len(sum); i += 2 {
+		m.update(sum[i:i+2], opAddWords, m.do(opMulBytePairs, weights[i:i+2], codes))
 	}
 }}
 
