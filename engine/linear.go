@@ -76,8 +76,8 @@ func (l *fastLinear) shape() (outputs, inputs int) {
 	return len(l.strips) / fastStripBytes(len(l.factor)) * kernels.Strip, len(l.factor)
 }
 
-// A group's codes stay in the second cache while the weights stream past.
-func (l *fastLinear) groupRows() int { return 144 }
+// A group's codes stay in the second cache while the weights stream past, and its rows on one core.
+func (l *fastLinear) groupRows() int { return 96 }
 
 func (l *fastLinear) strip(i int) []byte {
 	size := fastStripBytes(len(l.factor))
@@ -90,16 +90,12 @@ func (l *fastLinear) parts(strip int) (packed []byte, offsets kernels.Matrix) {
 }
 
 // quantize fills in a row's codes, and returns the coarsest step that it took.
-func (l *fastLinear) quantize(w *worker, in operand, row int) float32 {
-	return w.Quantize(in.codes, row, in.values.Row(row), l.centres.Row(int(in.centres[row])), l.factor, w.scratch)
+func (l *fastLinear) quantize(w *worker, in operand, row int, next []float32) float32 {
+	return w.Quantize(in.codes, row, in.values.Row(row), l.centres.Row(int(in.centres[row])), l.factor, next, w.scratch)
 }
 
 func (l *fastLinear) multiply(w *worker, c kernels.Matrix, in operand, first, strip int, next []byte) {
 	packed, offsets := l.parts(strip)
 	w.MulCodes(c, in.codes.From(first), packed, next)
-	for i, centre := range in.centres[first:][:c.Rows] {
-		if centre > 0 {
-			w.Add(c.Slice(i, i+1), c.Slice(i, i+1), offsets.Slice(int(centre)-1, int(centre)))
-		}
-	}
+	w.AddChosen(c, offsets, in.centres[first:][:c.Rows])
 }

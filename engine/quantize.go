@@ -148,7 +148,7 @@ func (k *packer) quantizeWeights(exact *exactLinear, fast *fastLinear, feedback 
 
 func (k *packer) quantizeRows(l *fastLinear, in operand) (steps []float32) {
 	steps = make([]float32, in.values.Rows)
-	k.each(len(steps), func(row int, w *worker) { steps[row] = l.quantize(w, in, row) })
+	k.each(len(steps), func(row int, w *worker) { steps[row] = l.quantize(w, in, row, nil) })
 	return steps
 }
 

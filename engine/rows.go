@@ -73,7 +73,8 @@ func (j *preparing) Do(task, thread int) {
 		if j.norm != nil {
 			j.norm.apply(w, j.in.values, j.x, row)
 		}
-		if j.fast != nil && !(j.fast.quantize(w, j.in, row) <= j.fast.ceiling) {
+		// Half of the next row was last written by another core, and is slow to come.
+		if j.fast != nil && !(j.fast.quantize(w, j.in, row, j.x.Row(min(row+1, j.x.Rows-1))) <= j.fast.ceiling) {
 			j.members[j.owners[row]].unusual.Store(true)
 		}
 	}

@@ -1498,20 +1498,6 @@ loop3:
 	JGE     loop3
 
 done4:
-	CMPQ DX, $0x10
-	JL   done6
-
-loop5:
-	VMOVUPS (CX), Y2
-	VMOVUPS 32(CX), Y3
-	VMAXPS  Y2, Y0, Y0
-	VMAXPS  Y3, Y1, Y1
-	LEAQ    64(CX), CX
-	LEAQ    -16(DX), DX
-	CMPQ    DX, $0x10
-	JGE     loop5
-
-done6:
 	VMAXPS       Y1, Y0, Y0
 	VPERM2F128   $0x01, Y0, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
@@ -1527,9 +1513,9 @@ done6:
 	LEAQ         (AX), CX
 	MOVQ         x_Cols+32(FP), DX
 	CMPQ         DX, $0x10
-	JL           done8
+	JL           done6
 
-loop7:
+loop5:
 	VBROADCASTSS constant2<>+0(SB), Y4
 	VMOVUPS      (CX), Y5
 	VMOVUPS      32(CX), Y6
@@ -1578,64 +1564,9 @@ loop7:
 	LEAQ         64(CX), CX
 	LEAQ         -16(DX), DX
 	CMPQ         DX, $0x10
-	JGE          loop7
+	JGE          loop5
 
-done8:
-	CMPQ DX, $0x10
-	JL   done10
-
-loop9:
-	VBROADCASTSS constant2<>+0(SB), Y4
-	VMOVUPS      (CX), Y5
-	VMOVUPS      32(CX), Y6
-	VSUBPS       Y0, Y5, Y5
-	VSUBPS       Y0, Y6, Y6
-	VMULPS       Y3, Y5, Y5
-	VMULPS       Y3, Y6, Y6
-	VMAXPS       Y5, Y4, Y5
-	VMAXPS       Y6, Y4, Y4
-	VBROADCASTSS constant3<>+0(SB), Y6
-	VADDPS       Y6, Y5, Y7
-	VADDPS       Y6, Y4, Y6
-	VBROADCASTSS constant3<>+0(SB), Y8
-	VSUBPS       Y8, Y7, Y9
-	VSUBPS       Y8, Y6, Y8
-	VSUBPS       Y9, Y5, Y5
-	VSUBPS       Y8, Y4, Y4
-	VBROADCASTSS constant4<>+0(SB), Y8
-	VBROADCASTSS constant5<>+0(SB), Y9
-	VMOVAPS      Y9, Y10
-	VFMADD231PS  Y5, Y8, Y10
-	VFMADD231PS  Y4, Y8, Y9
-	VBROADCASTSS constant6<>+0(SB), Y8
-	VFMADD213PS  Y8, Y5, Y10
-	VFMADD231PS  Y4, Y9, Y8
-	VBROADCASTSS constant7<>+0(SB), Y9
-	VFMADD213PS  Y9, Y5, Y10
-	VFMADD231PS  Y4, Y8, Y9
-	VBROADCASTSS constant8<>+0(SB), Y8
-	VFMADD213PS  Y8, Y5, Y10
-	VFMADD231PS  Y4, Y9, Y8
-	VBROADCASTSS constant0<>+0(SB), Y9
-	VFMADD213PS  Y9, Y5, Y10
-	VFMADD231PS  Y4, Y8, Y9
-	VPSLLD       $0x17, Y7, Y7
-	VPSLLD       $0x17, Y6, Y6
-	VPADDD       Y7, Y10, Y10
-	VPADDD       Y6, Y9, Y9
-	VBROADCASTSS constant9<>+0(SB), Y4
-	VSUBPS       Y4, Y10, Y10
-	VSUBPS       Y4, Y9, Y9
-	VMOVUPS      Y10, (CX)
-	VMOVUPS      Y9, 32(CX)
-	VADDPS       Y10, Y1, Y1
-	VADDPS       Y9, Y2, Y2
-	LEAQ         64(CX), CX
-	LEAQ         -16(DX), DX
-	CMPQ         DX, $0x10
-	JGE          loop9
-
-done10:
+done6:
 	VBROADCASTSS constant0<>+0(SB), Y0
 	VADDPS       Y2, Y1, Y1
 	VPERM2F128   $0x01, Y1, Y1, Y2
@@ -1648,9 +1579,9 @@ done10:
 	LEAQ         (AX), CX
 	MOVQ         x_Cols+32(FP), DX
 	CMPQ         DX, $0x10
-	JL           done12
+	JL           done8
 
-loop11:
+loop7:
 	VMOVUPS (CX), Y1
 	VMOVUPS 32(CX), Y2
 	VMULPS  Y0, Y1, Y1
@@ -1660,25 +1591,9 @@ loop11:
 	LEAQ    64(CX), CX
 	LEAQ    -16(DX), DX
 	CMPQ    DX, $0x10
-	JGE     loop11
+	JGE     loop7
 
-done12:
-	CMPQ DX, $0x10
-	JL   done14
-
-loop13:
-	VMOVUPS (CX), Y1
-	VMOVUPS 32(CX), Y2
-	VMULPS  Y0, Y1, Y1
-	VMULPS  Y0, Y2, Y2
-	VMOVUPS Y1, (CX)
-	VMOVUPS Y2, 32(CX)
-	LEAQ    64(CX), CX
-	LEAQ    -16(DX), DX
-	CMPQ    DX, $0x10
-	JGE     loop13
-
-done14:
+done8:
 	MOVQ x_Stride+40(FP), CX
 	LEAQ (AX)(CX*4), AX
 	LEAQ -1(BX), BX
@@ -1731,23 +1646,31 @@ loop1:
 	LEAQ (BX), DI
 	LEAQ (CX), R8
 	MOVQ dst_Cols+32(FP), R9
-	CMPQ R9, $0x10
+	CMPQ R9, $0x20
 	JL   done4
 
 loop3:
 	VMOVUPS (DI), Y0
 	VMOVUPS 32(DI), Y1
-	VMOVUPS (R8), Y2
-	VMOVUPS 32(R8), Y3
-	VADDPS  Y0, Y2, Y2
-	VADDPS  Y1, Y3, Y3
-	VMOVUPS Y2, (SI)
-	VMOVUPS Y3, 32(SI)
-	LEAQ    64(SI), SI
-	LEAQ    64(DI), DI
-	LEAQ    64(R8), R8
-	LEAQ    -16(R9), R9
-	CMPQ    R9, $0x10
+	VMOVUPS 64(DI), Y2
+	VMOVUPS 96(DI), Y3
+	VMOVUPS (R8), Y4
+	VMOVUPS 32(R8), Y5
+	VMOVUPS 64(R8), Y6
+	VMOVUPS 96(R8), Y7
+	VADDPS  Y0, Y4, Y4
+	VADDPS  Y1, Y5, Y5
+	VADDPS  Y2, Y6, Y6
+	VADDPS  Y3, Y7, Y7
+	VMOVUPS Y4, (SI)
+	VMOVUPS Y5, 32(SI)
+	VMOVUPS Y6, 64(SI)
+	VMOVUPS Y7, 96(SI)
+	LEAQ    128(SI), SI
+	LEAQ    128(DI), DI
+	LEAQ    128(R8), R8
+	LEAQ    -32(R9), R9
+	CMPQ    R9, $0x20
 	JGE     loop3
 
 done4:
@@ -1800,23 +1723,31 @@ loop1:
 	LEAQ (BX), DI
 	LEAQ (CX), R8
 	MOVQ dst_Cols+32(FP), R9
-	CMPQ R9, $0x10
+	CMPQ R9, $0x20
 	JL   done4
 
 loop3:
 	VMOVUPS (DI), Y0
 	VMOVUPS 32(DI), Y1
-	VMOVUPS (R8), Y2
-	VMOVUPS 32(R8), Y3
-	VMAXPS  Y0, Y2, Y2
-	VMAXPS  Y1, Y3, Y3
-	VMOVUPS Y2, (SI)
-	VMOVUPS Y3, 32(SI)
-	LEAQ    64(SI), SI
-	LEAQ    64(DI), DI
-	LEAQ    64(R8), R8
-	LEAQ    -16(R9), R9
-	CMPQ    R9, $0x10
+	VMOVUPS 64(DI), Y2
+	VMOVUPS 96(DI), Y3
+	VMOVUPS (R8), Y4
+	VMOVUPS 32(R8), Y5
+	VMOVUPS 64(R8), Y6
+	VMOVUPS 96(R8), Y7
+	VMAXPS  Y0, Y4, Y4
+	VMAXPS  Y1, Y5, Y5
+	VMAXPS  Y2, Y6, Y6
+	VMAXPS  Y3, Y7, Y7
+	VMOVUPS Y4, (SI)
+	VMOVUPS Y5, 32(SI)
+	VMOVUPS Y6, 64(SI)
+	VMOVUPS Y7, 96(SI)
+	LEAQ    128(SI), SI
+	LEAQ    128(DI), DI
+	LEAQ    128(R8), R8
+	LEAQ    -32(R9), R9
+	CMPQ    R9, $0x20
 	JGE     loop3
 
 done4:
@@ -1869,83 +1800,153 @@ loop1:
 	LEAQ (BX), DI
 	LEAQ (CX), R8
 	MOVQ dst_Cols+32(FP), R9
-	CMPQ R9, $0x10
+	CMPQ R9, $0x20
 	JL   done4
 
 loop3:
 	VMOVUPS      (DI), Y0
 	VMOVUPS      32(DI), Y1
-	VBROADCASTSS constant10<>+0(SB), Y2
-	VANDPS       Y2, Y0, Y3
-	VANDPS       Y2, Y1, Y2
+	VMOVUPS      64(DI), Y2
+	VMOVUPS      96(DI), Y3
+	VBROADCASTSS constant10<>+0(SB), Y4
+	VANDPS       Y4, Y0, Y0
+	VANDPS       Y4, Y1, Y1
+	VANDPS       Y4, Y2, Y2
+	VANDPS       Y4, Y3, Y3
 	VBROADCASTSS constant11<>+0(SB), Y4
-	VMINPS       Y4, Y3, Y3
+	VMINPS       Y4, Y0, Y0
+	VMINPS       Y4, Y1, Y1
 	VMINPS       Y4, Y2, Y2
+	VMINPS       Y4, Y3, Y3
 	VBROADCASTSS constant12<>+0(SB), Y4
 	VBROADCASTSS constant13<>+0(SB), Y5
 	VMOVAPS      Y5, Y6
-	VFMADD231PS  Y3, Y4, Y6
-	VFMADD231PS  Y2, Y4, Y5
+	VFMADD231PS  Y0, Y4, Y6
+	VMOVAPS      Y5, Y7
+	VFMADD231PS  Y1, Y4, Y7
+	VMOVAPS      Y5, Y8
+	VFMADD231PS  Y2, Y4, Y8
+	VFMADD231PS  Y3, Y4, Y5
 	VBROADCASTSS constant14<>+0(SB), Y4
-	VFMADD213PS  Y4, Y3, Y6
-	VFMADD231PS  Y2, Y5, Y4
+	VFMADD213PS  Y4, Y0, Y6
+	VFMADD213PS  Y4, Y1, Y7
+	VFMADD213PS  Y4, Y2, Y8
+	VFMADD231PS  Y3, Y5, Y4
 	VBROADCASTSS constant15<>+0(SB), Y5
-	VFMADD213PS  Y5, Y3, Y6
-	VFMADD231PS  Y2, Y4, Y5
+	VFMADD213PS  Y5, Y0, Y6
+	VFMADD213PS  Y5, Y1, Y7
+	VFMADD213PS  Y5, Y2, Y8
+	VFMADD231PS  Y3, Y4, Y5
 	VBROADCASTSS constant16<>+0(SB), Y4
-	VFMADD213PS  Y4, Y3, Y6
-	VFMADD231PS  Y2, Y5, Y4
+	VFMADD213PS  Y4, Y0, Y6
+	VFMADD213PS  Y4, Y1, Y7
+	VFMADD213PS  Y4, Y2, Y8
+	VFMADD231PS  Y3, Y5, Y4
 	VBROADCASTSS constant17<>+0(SB), Y5
-	VFMADD213PS  Y5, Y3, Y6
-	VFMADD231PS  Y2, Y4, Y5
+	VFMADD213PS  Y5, Y0, Y6
+	VFMADD213PS  Y5, Y1, Y7
+	VFMADD213PS  Y5, Y2, Y8
+	VFMADD231PS  Y3, Y4, Y5
 	VBROADCASTSS constant18<>+0(SB), Y4
-	VFMADD213PS  Y4, Y3, Y6
-	VFMADD231PS  Y2, Y5, Y4
+	VFMADD213PS  Y4, Y0, Y6
+	VFMADD213PS  Y4, Y1, Y7
+	VFMADD213PS  Y4, Y2, Y8
+	VFMADD231PS  Y3, Y5, Y4
+	VBROADCASTSS constant3<>+0(SB), Y0
+	VADDPS       Y0, Y6, Y1
+	VADDPS       Y0, Y7, Y2
+	VADDPS       Y0, Y8, Y3
+	VADDPS       Y0, Y4, Y0
 	VBROADCASTSS constant3<>+0(SB), Y5
-	VADDPS       Y5, Y6, Y7
-	VADDPS       Y5, Y4, Y5
-	VBROADCASTSS constant3<>+0(SB), Y8
-	VSUBPS       Y8, Y7, Y9
-	VSUBPS       Y8, Y5, Y8
+	VSUBPS       Y5, Y1, Y9
+	VSUBPS       Y5, Y2, Y10
+	VSUBPS       Y5, Y3, Y11
+	VSUBPS       Y5, Y0, Y5
 	VSUBPS       Y9, Y6, Y6
-	VSUBPS       Y8, Y4, Y4
-	VBROADCASTSS constant4<>+0(SB), Y8
+	VSUBPS       Y10, Y7, Y7
+	VSUBPS       Y11, Y8, Y8
+	VSUBPS       Y5, Y4, Y4
+	VBROADCASTSS constant4<>+0(SB), Y5
 	VBROADCASTSS constant5<>+0(SB), Y9
 	VMOVAPS      Y9, Y10
-	VFMADD231PS  Y6, Y8, Y10
-	VFMADD231PS  Y4, Y8, Y9
-	VBROADCASTSS constant6<>+0(SB), Y8
-	VFMADD213PS  Y8, Y6, Y10
-	VFMADD231PS  Y4, Y9, Y8
+	VFMADD231PS  Y6, Y5, Y10
+	VMOVAPS      Y9, Y11
+	VFMADD231PS  Y7, Y5, Y11
+	VMOVAPS      Y9, Y12
+	VFMADD231PS  Y8, Y5, Y12
+	VFMADD231PS  Y4, Y5, Y9
+	VBROADCASTSS constant6<>+0(SB), Y5
+	VFMADD213PS  Y5, Y6, Y10
+	VFMADD213PS  Y5, Y7, Y11
+	VFMADD213PS  Y5, Y8, Y12
+	VFMADD231PS  Y4, Y9, Y5
 	VBROADCASTSS constant7<>+0(SB), Y9
 	VFMADD213PS  Y9, Y6, Y10
-	VFMADD231PS  Y4, Y8, Y9
-	VBROADCASTSS constant8<>+0(SB), Y8
-	VFMADD213PS  Y8, Y6, Y10
-	VFMADD231PS  Y4, Y9, Y8
+	VFMADD213PS  Y9, Y7, Y11
+	VFMADD213PS  Y9, Y8, Y12
+	VFMADD231PS  Y4, Y5, Y9
+	VBROADCASTSS constant8<>+0(SB), Y5
+	VFMADD213PS  Y5, Y6, Y10
+	VFMADD213PS  Y5, Y7, Y11
+	VFMADD213PS  Y5, Y8, Y12
+	VFMADD231PS  Y4, Y9, Y5
 	VBROADCASTSS constant0<>+0(SB), Y9
 	VFMADD213PS  Y9, Y6, Y10
-	VFMADD231PS  Y4, Y8, Y9
-	VPSLLD       $0x17, Y7, Y7
-	VPSLLD       $0x17, Y5, Y5
-	VPADDD       Y7, Y10, Y10
-	VPADDD       Y5, Y9, Y9
-	VBROADCASTSS constant19<>+0(SB), Y4
-	VMAXPS       Y0, Y4, Y0
-	VMAXPS       Y1, Y4, Y4
-	VFNMADD231PS Y10, Y3, Y0
-	VFNMADD231PS Y9, Y2, Y4
-	VMOVUPS      (R8), Y1
-	VMOVUPS      32(R8), Y2
-	VMULPS       Y0, Y1, Y1
-	VMULPS       Y4, Y2, Y2
-	VMOVUPS      Y1, (SI)
-	VMOVUPS      Y2, 32(SI)
-	LEAQ         64(SI), SI
-	LEAQ         64(DI), DI
-	LEAQ         64(R8), R8
-	LEAQ         -16(R9), R9
-	CMPQ         R9, $0x10
+	VFMADD213PS  Y9, Y7, Y11
+	VFMADD213PS  Y9, Y8, Y12
+	VFMADD231PS  Y4, Y5, Y9
+	VPSLLD       $0x17, Y1, Y1
+	VPSLLD       $0x17, Y2, Y2
+	VPSLLD       $0x17, Y3, Y3
+	VPSLLD       $0x17, Y0, Y0
+	VPADDD       Y1, Y10, Y10
+	VPADDD       Y2, Y11, Y11
+	VPADDD       Y3, Y12, Y12
+	VPADDD       Y0, Y9, Y9
+	VBROADCASTSS constant19<>+0(SB), Y0
+	VMOVUPS      (DI), Y1
+	VMOVUPS      32(DI), Y2
+	VMOVUPS      64(DI), Y3
+	VMOVUPS      96(DI), Y4
+	VMAXPS       Y1, Y0, Y1
+	VMAXPS       Y2, Y0, Y2
+	VMAXPS       Y3, Y0, Y3
+	VMAXPS       Y4, Y0, Y0
+	VMOVUPS      (DI), Y4
+	VMOVUPS      32(DI), Y5
+	VMOVUPS      64(DI), Y6
+	VMOVUPS      96(DI), Y7
+	VBROADCASTSS constant10<>+0(SB), Y8
+	VANDPS       Y8, Y4, Y4
+	VANDPS       Y8, Y5, Y5
+	VANDPS       Y8, Y6, Y6
+	VANDPS       Y8, Y7, Y7
+	VBROADCASTSS constant11<>+0(SB), Y8
+	VMINPS       Y8, Y4, Y4
+	VMINPS       Y8, Y5, Y5
+	VMINPS       Y8, Y6, Y6
+	VMINPS       Y8, Y7, Y7
+	VFNMADD231PS Y10, Y4, Y1
+	VFNMADD231PS Y11, Y5, Y2
+	VFNMADD231PS Y12, Y6, Y3
+	VFNMADD231PS Y9, Y7, Y0
+	VMOVUPS      (R8), Y4
+	VMOVUPS      32(R8), Y5
+	VMOVUPS      64(R8), Y6
+	VMOVUPS      96(R8), Y7
+	VMULPS       Y1, Y4, Y4
+	VMULPS       Y2, Y5, Y5
+	VMULPS       Y3, Y6, Y6
+	VMULPS       Y0, Y7, Y7
+	VMOVUPS      Y4, (SI)
+	VMOVUPS      Y5, 32(SI)
+	VMOVUPS      Y6, 64(SI)
+	VMOVUPS      Y7, 96(SI)
+	LEAQ         128(SI), SI
+	LEAQ         128(DI), DI
+	LEAQ         128(R8), R8
+	LEAQ         -32(R9), R9
+	CMPQ         R9, $0x20
 	JGE          loop3
 
 done4:
@@ -1956,71 +1957,81 @@ loop5:
 	VMOVUPS      (DI), Y0
 	VMOVUPS      32(DI), Y1
 	VBROADCASTSS constant10<>+0(SB), Y2
-	VANDPS       Y2, Y0, Y3
-	VANDPS       Y2, Y1, Y2
-	VBROADCASTSS constant11<>+0(SB), Y4
-	VMINPS       Y4, Y3, Y3
-	VMINPS       Y4, Y2, Y2
-	VBROADCASTSS constant12<>+0(SB), Y4
-	VBROADCASTSS constant13<>+0(SB), Y5
+	VANDPS       Y2, Y0, Y0
+	VANDPS       Y2, Y1, Y1
+	VBROADCASTSS constant11<>+0(SB), Y2
+	VMINPS       Y2, Y0, Y0
+	VMINPS       Y2, Y1, Y1
+	VBROADCASTSS constant12<>+0(SB), Y2
+	VBROADCASTSS constant13<>+0(SB), Y3
+	VMOVAPS      Y3, Y4
+	VFMADD231PS  Y0, Y2, Y4
+	VFMADD231PS  Y1, Y2, Y3
+	VBROADCASTSS constant14<>+0(SB), Y2
+	VFMADD213PS  Y2, Y0, Y4
+	VFMADD231PS  Y1, Y3, Y2
+	VBROADCASTSS constant15<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y4
+	VFMADD231PS  Y1, Y2, Y3
+	VBROADCASTSS constant16<>+0(SB), Y2
+	VFMADD213PS  Y2, Y0, Y4
+	VFMADD231PS  Y1, Y3, Y2
+	VBROADCASTSS constant17<>+0(SB), Y3
+	VFMADD213PS  Y3, Y0, Y4
+	VFMADD231PS  Y1, Y2, Y3
+	VBROADCASTSS constant18<>+0(SB), Y2
+	VFMADD213PS  Y2, Y0, Y4
+	VFMADD231PS  Y1, Y3, Y2
+	VBROADCASTSS constant3<>+0(SB), Y0
+	VADDPS       Y0, Y4, Y1
+	VADDPS       Y0, Y2, Y0
+	VBROADCASTSS constant3<>+0(SB), Y3
+	VSUBPS       Y3, Y1, Y5
+	VSUBPS       Y3, Y0, Y3
+	VSUBPS       Y5, Y4, Y4
+	VSUBPS       Y3, Y2, Y2
+	VBROADCASTSS constant4<>+0(SB), Y3
+	VBROADCASTSS constant5<>+0(SB), Y5
 	VMOVAPS      Y5, Y6
-	VFMADD231PS  Y3, Y4, Y6
-	VFMADD231PS  Y2, Y4, Y5
-	VBROADCASTSS constant14<>+0(SB), Y4
-	VFMADD213PS  Y4, Y3, Y6
-	VFMADD231PS  Y2, Y5, Y4
-	VBROADCASTSS constant15<>+0(SB), Y5
-	VFMADD213PS  Y5, Y3, Y6
-	VFMADD231PS  Y2, Y4, Y5
-	VBROADCASTSS constant16<>+0(SB), Y4
-	VFMADD213PS  Y4, Y3, Y6
-	VFMADD231PS  Y2, Y5, Y4
-	VBROADCASTSS constant17<>+0(SB), Y5
-	VFMADD213PS  Y5, Y3, Y6
-	VFMADD231PS  Y2, Y4, Y5
-	VBROADCASTSS constant18<>+0(SB), Y4
-	VFMADD213PS  Y4, Y3, Y6
-	VFMADD231PS  Y2, Y5, Y4
-	VBROADCASTSS constant3<>+0(SB), Y5
-	VADDPS       Y5, Y6, Y7
-	VADDPS       Y5, Y4, Y5
-	VBROADCASTSS constant3<>+0(SB), Y8
-	VSUBPS       Y8, Y7, Y9
-	VSUBPS       Y8, Y5, Y8
-	VSUBPS       Y9, Y6, Y6
-	VSUBPS       Y8, Y4, Y4
-	VBROADCASTSS constant4<>+0(SB), Y8
-	VBROADCASTSS constant5<>+0(SB), Y9
-	VMOVAPS      Y9, Y10
-	VFMADD231PS  Y6, Y8, Y10
-	VFMADD231PS  Y4, Y8, Y9
-	VBROADCASTSS constant6<>+0(SB), Y8
-	VFMADD213PS  Y8, Y6, Y10
-	VFMADD231PS  Y4, Y9, Y8
-	VBROADCASTSS constant7<>+0(SB), Y9
-	VFMADD213PS  Y9, Y6, Y10
-	VFMADD231PS  Y4, Y8, Y9
-	VBROADCASTSS constant8<>+0(SB), Y8
-	VFMADD213PS  Y8, Y6, Y10
-	VFMADD231PS  Y4, Y9, Y8
-	VBROADCASTSS constant0<>+0(SB), Y9
-	VFMADD213PS  Y9, Y6, Y10
-	VFMADD231PS  Y4, Y8, Y9
-	VPSLLD       $0x17, Y7, Y7
-	VPSLLD       $0x17, Y5, Y5
-	VPADDD       Y7, Y10, Y10
-	VPADDD       Y5, Y9, Y9
-	VBROADCASTSS constant19<>+0(SB), Y4
-	VMAXPS       Y0, Y4, Y0
-	VMAXPS       Y1, Y4, Y4
-	VFNMADD231PS Y10, Y3, Y0
-	VFNMADD231PS Y9, Y2, Y4
-	VMOVUPS      (R8), Y1
-	VMOVUPS      32(R8), Y2
-	VMULPS       Y0, Y1, Y1
-	VMULPS       Y4, Y2, Y2
-	VMOVUPS      Y1, (SI)
-	VMOVUPS      Y2, 32(SI)
+	VFMADD231PS  Y4, Y3, Y6
+	VFMADD231PS  Y2, Y3, Y5
+	VBROADCASTSS constant6<>+0(SB), Y3
+	VFMADD213PS  Y3, Y4, Y6
+	VFMADD231PS  Y2, Y5, Y3
+	VBROADCASTSS constant7<>+0(SB), Y5
+	VFMADD213PS  Y5, Y4, Y6
+	VFMADD231PS  Y2, Y3, Y5
+	VBROADCASTSS constant8<>+0(SB), Y3
+	VFMADD213PS  Y3, Y4, Y6
+	VFMADD231PS  Y2, Y5, Y3
+	VBROADCASTSS constant0<>+0(SB), Y5
+	VFMADD213PS  Y5, Y4, Y6
+	VFMADD231PS  Y2, Y3, Y5
+	VPSLLD       $0x17, Y1, Y1
+	VPSLLD       $0x17, Y0, Y0
+	VPADDD       Y1, Y6, Y6
+	VPADDD       Y0, Y5, Y5
+	VBROADCASTSS constant19<>+0(SB), Y0
+	VMOVUPS      (DI), Y1
+	VMOVUPS      32(DI), Y2
+	VMAXPS       Y1, Y0, Y1
+	VMAXPS       Y2, Y0, Y0
+	VMOVUPS      (DI), Y2
+	VMOVUPS      32(DI), Y3
+	VBROADCASTSS constant10<>+0(SB), Y4
+	VANDPS       Y4, Y2, Y2
+	VANDPS       Y4, Y3, Y3
+	VBROADCASTSS constant11<>+0(SB), Y4
+	VMINPS       Y4, Y2, Y2
+	VMINPS       Y4, Y3, Y3
+	VFNMADD231PS Y6, Y2, Y1
+	VFNMADD231PS Y5, Y3, Y0
+	VMOVUPS      (R8), Y2
+	VMOVUPS      32(R8), Y3
+	VMULPS       Y1, Y2, Y2
+	VMULPS       Y0, Y3, Y3
+	VMOVUPS      Y2, (SI)
+	VMOVUPS      Y3, 32(SI)
 	LEAQ         64(SI), SI
 	LEAQ         64(DI), DI
 	LEAQ         64(R8), R8
@@ -2135,23 +2146,26 @@ done2:
 	VZEROUPPER
 	RET
 
-// func rotateAVX2(dst_base int, dst_len int, dst_cap int, src_base int, src_len int, src_cap int, centre_base int, centre_len int, centre_cap int, factor_base int, factor_len int, factor_cap int, steps_base int, steps_len int, steps_cap int, perNorm float32, perPair float32)
-// Requires: AVX, AVX2, FMA3
-TEXT ·rotateAVX2(SB), NOSPLIT, $0-128
+// func rotateAVX2(dst_base int, dst_len int, dst_cap int, src_base int, src_len int, src_cap int, centre_base int, centre_len int, centre_cap int, factor_base int, factor_len int, factor_cap int, steps_base int, steps_len int, steps_cap int, next_base int, next_len int, next_cap int, perNorm float32, perPair float32)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·rotateAVX2(SB), NOSPLIT, $0-152
 	MOVQ steps_base+96(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ src_base+24(FP), CX
 	MOVQ centre_base+48(FP), DX
 	MOVQ factor_base+72(FP), SI
+	MOVQ next_base+120(FP), DI
 	LEAQ (BX), BX
 	LEAQ (CX), CX
 	LEAQ (DX), DX
 	LEAQ (SI), SI
-	MOVQ src_len+32(FP), DI
-	CMPQ DI, $0x40
+	LEAQ (DI), DI
+	MOVQ src_len+32(FP), R8
+	CMPQ R8, $0x40
 	JL   done2
 
 loop1:
+	PREFETCHT1   (DI)
 	VMOVUPS      (CX), Y0
 	VMOVUPS      32(CX), Y1
 	VMOVUPS      (DX), Y2
@@ -2162,6 +2176,7 @@ loop1:
 	VMOVUPS      32(SI), Y3
 	VMULPS       Y2, Y0, Y0
 	VMULPS       Y3, Y1, Y1
+	PREFETCHT1   64(DI)
 	VMOVUPS      64(CX), Y2
 	VMOVUPS      96(CX), Y3
 	VMOVUPS      64(DX), Y4
@@ -2172,6 +2187,7 @@ loop1:
 	VMOVUPS      96(SI), Y5
 	VMULPS       Y4, Y2, Y2
 	VMULPS       Y5, Y3, Y3
+	PREFETCHT1   128(DI)
 	VMOVUPS      128(CX), Y4
 	VMOVUPS      160(CX), Y5
 	VMOVUPS      128(DX), Y6
@@ -2182,6 +2198,7 @@ loop1:
 	VMOVUPS      160(SI), Y7
 	VMULPS       Y6, Y4, Y4
 	VMULPS       Y7, Y5, Y5
+	PREFETCHT1   192(DI)
 	VMOVUPS      192(CX), Y6
 	VMOVUPS      224(CX), Y7
 	VMOVUPS      192(DX), Y8
@@ -2319,7 +2336,7 @@ loop1:
 	VADDPS       Y5, Y4, Y4
 	VMAXPS       Y4, Y3, Y3
 	VSQRTPS      Y3, Y3
-	VBROADCASTSS perNorm+120(FP), Y4
+	VBROADCASTSS perNorm+144(FP), Y4
 	VMULPS       Y4, Y3, Y3
 	VMAXPS       Y0, Y1, Y1
 	VMAXPS       Y2, Y9, Y9
@@ -2330,7 +2347,7 @@ loop1:
 	VMAXPS       Y0, Y1, Y1
 	VPSHUFD      $0xb1, Y1, Y0
 	VMAXPS       Y0, Y1, Y1
-	VBROADCASTSS perPair+124(FP), Y0
+	VBROADCASTSS perPair+148(FP), Y0
 	VMULPS       Y0, Y1, Y1
 	VMAXPS       Y1, Y3, Y3
 	VMOVSS       X3, (AX)
@@ -2339,8 +2356,9 @@ loop1:
 	LEAQ         256(CX), CX
 	LEAQ         256(DX), DX
 	LEAQ         256(SI), SI
-	LEAQ         -64(DI), DI
-	CMPQ         DI, $0x40
+	LEAQ         256(DI), DI
+	LEAQ         -64(R8), R8
+	CMPQ         R8, $0x40
 	JGE          loop1
 
 done2:

@@ -55,7 +55,7 @@ func BenchmarkProducts(b *testing.B) {
 		benchmarkSets(b, fmt.Sprintf("Int8/%dx%d", rows, cols), 2*rows*cols*Strip, func(s *Set) func() {
 			codes, strip := NewCodes(rows, cols), make([]byte, StripBytes(cols))
 			for i := range rows {
-				s.Quantize(codes, i, a.Row(i), w.Row(0), w.Row(1), scratch)
+				s.Quantize(codes, i, a.Row(i), w.Row(0), w.Row(1), nil, scratch)
 			}
 			s.QuantizeStrip(strip, w, w.Row(1), c.Row(0), nil)
 			strips := cycle(strip)
@@ -75,6 +75,6 @@ func BenchmarkRows(b *testing.B) {
 	benchmarkSets(b, "Softmax", cols, func(s *Set) func() { return func() { s.Softmax(dst, 1) } })
 	benchmarkSets(b, "GELUGate", cols, func(s *Set) func() { return func() { s.GELUGate(dst, x, y) } })
 	benchmarkSets(b, "Quantize", cols, func(s *Set) func() {
-		return func() { s.Quantize(codes, 0, x.Row(0), y.Row(0), y.Row(0), scratch) }
+		return func() { s.Quantize(codes, 0, x.Row(0), y.Row(0), y.Row(0), nil, scratch) }
 	})
 }

@@ -211,6 +211,14 @@ func TestElementwiseOperations(t *testing.T) {
 			}
 			s.Add(dst, a, b)
 			expect(t, dst, func(i, j int) (float64, float64) { return float64(float32(a.at(i, j) + b.at(i, j))), 0 })
+			before, choices := clone(dst), []uint8{3, 0, 1}
+			s.AddChosen(dst, a, choices)
+			expect(t, dst, func(i, j int) (float64, float64) {
+				if choices[i] == 0 {
+					return before.at(i, j), 0
+				}
+				return float64(float32(before.at(i, j) + a.at(int(choices[i])-1, j))), 0
+			})
 			s.Max(dst, a, b)
 			expect(t, dst, func(i, j int) (float64, float64) { return max(a.at(i, j), b.at(i, j)), 0 })
 			s.GELUGate(dst, a, b)

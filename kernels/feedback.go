@@ -62,7 +62,7 @@ func (s *Set) QuantizeStrip(dst []byte, w Matrix, factor, bias []float32, feedba
 	var steps [Strip]float32
 	for column := range steps {
 		var rotated []float32
-		rotated, _, steps[column] = s.rotateRow(w.Row(column), zeros, factor, 1.0/(weightNorm-feedbackSlack), 0, scratch)
+		rotated, _, steps[column] = s.rotateRow(w.Row(column), zeros, factor, nil, 1.0/(weightNorm-feedbackSlack), 0, scratch)
 		perStep := 1 / steps[column]
 		for k, x := range rotated {
 			values.Data[k*Strip+column] = x * perStep

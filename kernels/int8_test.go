@@ -25,7 +25,7 @@ func multiplyInt8(t *testing.T, s *Set, r *rand.Rand, a, w Matrix, centre, facto
 		reciprocal[k] = 1 / f
 	}
 	for i := range a.Rows {
-		s.Quantize(p.codes, i, a.Row(i), centre, factor, scratch)
+		s.Quantize(p.codes, i, a.Row(i), centre, factor, nil, scratch)
 	}
 	s.QuantizeStrip(p.strip, w, reciprocal, bias, feedback)
 	s.MulCodes(p.c, p.codes, p.strip, guarded(t, 100))
@@ -181,7 +181,7 @@ func TestQuantizeReportsRowsThatAreNotFinite(t *testing.T) {
 		for _, bad := range []float64{math.NaN(), math.Inf(1), math.Inf(-1), 3e38} {
 			x := random(t, r, 1, 2*Strip).Data
 			x[r.IntN(len(x))] = float32(bad)
-			step := s.Quantize(NewCodes(1, len(x)), 0, x, filled(len(x), 0), filled(len(x), 1), make([]float32, QuantizeScratch(len(x))))
+			step := s.Quantize(NewCodes(1, len(x)), 0, x, filled(len(x), 0), filled(len(x), 1), nil, make([]float32, QuantizeScratch(len(x))))
 			if step < math.MaxFloat32 {
 				t.Errorf("a row with %v has the step %v", bad, step)
 			}

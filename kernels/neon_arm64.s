@@ -1871,20 +1871,6 @@ loop3:
 	WORD $0xf100407f // cmp x3, #16
 	BGE loop3
 done4:
-	WORD $0xf100407f // cmp x3, #16
-	BLT done6
-loop5:
-	WORD $0xad401444 // ldp q4, q5, [x2, #0]
-	WORD $0xad411c46 // ldp q6, q7, [x2, #32]
-	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
-	WORD $0x4e25f421 // fmax v1.4s, v1.4s, v5.4s
-	WORD $0x4e26f442 // fmax v2.4s, v2.4s, v6.4s
-	WORD $0x4e27f463 // fmax v3.4s, v3.4s, v7.4s
-	WORD $0x91010042 // add x2, x2, #64
-	WORD $0xd1004063 // sub x3, x3, #16
-	WORD $0xf100407f // cmp x3, #16
-	BGE loop5
-done6:
 	WORD $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
 	WORD $0x4e23f421 // fmax v1.4s, v1.4s, v3.4s
 	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
@@ -1903,8 +1889,8 @@ done6:
 	WORD $0x91000002 // add x2, x0, #0
 	MOVD x_Cols+32(FP), R3
 	WORD $0xf100407f // cmp x3, #16
-	BLT done8
-loop7:
+	BLT done6
+loop5:
 	WORD $0x3cc20226 // ldur q6, [x17, #32]
 	WORD $0xad402047 // ldp q7, q8, [x2, #0]
 	WORD $0xad412849 // ldp q9, q10, [x2, #32]
@@ -1997,105 +1983,8 @@ loop7:
 	WORD $0x91010042 // add x2, x2, #64
 	WORD $0xd1004063 // sub x3, x3, #16
 	WORD $0xf100407f // cmp x3, #16
-	BGE loop7
-done8:
-	WORD $0xf100407f // cmp x3, #16
-	BLT done10
-loop9:
-	WORD $0x3cc20226 // ldur q6, [x17, #32]
-	WORD $0xad402047 // ldp q7, q8, [x2, #0]
-	WORD $0xad412849 // ldp q9, q10, [x2, #32]
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
-	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
-	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
-	WORD $0x4ea0d54a // fsub v10.4s, v10.4s, v0.4s
-	WORD $0x6e25dce7 // fmul v7.4s, v7.4s, v5.4s
-	WORD $0x6e25dd08 // fmul v8.4s, v8.4s, v5.4s
-	WORD $0x6e25dd29 // fmul v9.4s, v9.4s, v5.4s
-	WORD $0x6e25dd4a // fmul v10.4s, v10.4s, v5.4s
-	WORD $0x4e27f4c7 // fmax v7.4s, v6.4s, v7.4s
-	WORD $0x4e28f4c8 // fmax v8.4s, v6.4s, v8.4s
-	WORD $0x4e29f4c9 // fmax v9.4s, v6.4s, v9.4s
-	WORD $0x4e2af4c6 // fmax v6.4s, v6.4s, v10.4s
-	WORD $0x3cc3022a // ldur q10, [x17, #48]
-	WORD $0x4e2ad4eb // fadd v11.4s, v7.4s, v10.4s
-	WORD $0x4e2ad50c // fadd v12.4s, v8.4s, v10.4s
-	WORD $0x4e2ad52d // fadd v13.4s, v9.4s, v10.4s
-	WORD $0x4e2ad4ca // fadd v10.4s, v6.4s, v10.4s
-	WORD $0x3cc3022e // ldur q14, [x17, #48]
-	WORD $0x4eaed56f // fsub v15.4s, v11.4s, v14.4s
-	WORD $0x4eaed590 // fsub v16.4s, v12.4s, v14.4s
-	WORD $0x4eaed5b1 // fsub v17.4s, v13.4s, v14.4s
-	WORD $0x4eaed54e // fsub v14.4s, v10.4s, v14.4s
-	WORD $0x4eafd4e7 // fsub v7.4s, v7.4s, v15.4s
-	WORD $0x4eb0d508 // fsub v8.4s, v8.4s, v16.4s
-	WORD $0x4eb1d529 // fsub v9.4s, v9.4s, v17.4s
-	WORD $0x4eaed4c6 // fsub v6.4s, v6.4s, v14.4s
-	WORD $0x3cc4022e // ldur q14, [x17, #64]
-	WORD $0x3cc5022f // ldur q15, [x17, #80]
-	WORD $0x3cc50230 // ldur q16, [x17, #80]
-	WORD $0x4e27cdd0 // fmla v16.4s, v14.4s, v7.4s
-	WORD $0x3cc50231 // ldur q17, [x17, #80]
-	WORD $0x4e28cdd1 // fmla v17.4s, v14.4s, v8.4s
-	WORD $0x3cc50232 // ldur q18, [x17, #80]
-	WORD $0x4e29cdd2 // fmla v18.4s, v14.4s, v9.4s
-	WORD $0x4e26cdcf // fmla v15.4s, v14.4s, v6.4s
-	WORD $0x3cc6022e // ldur q14, [x17, #96]
-	WORD $0x3cc60233 // ldur q19, [x17, #96]
-	WORD $0x4e27ce13 // fmla v19.4s, v16.4s, v7.4s
-	WORD $0x3cc60230 // ldur q16, [x17, #96]
-	WORD $0x4e28ce30 // fmla v16.4s, v17.4s, v8.4s
-	WORD $0x3cc60231 // ldur q17, [x17, #96]
-	WORD $0x4e29ce51 // fmla v17.4s, v18.4s, v9.4s
-	WORD $0x4e26cdee // fmla v14.4s, v15.4s, v6.4s
-	WORD $0x3cc7022f // ldur q15, [x17, #112]
-	WORD $0x3cc70232 // ldur q18, [x17, #112]
-	WORD $0x4e27ce72 // fmla v18.4s, v19.4s, v7.4s
-	WORD $0x3cc70233 // ldur q19, [x17, #112]
-	WORD $0x4e28ce13 // fmla v19.4s, v16.4s, v8.4s
-	WORD $0x3cc70230 // ldur q16, [x17, #112]
-	WORD $0x4e29ce30 // fmla v16.4s, v17.4s, v9.4s
-	WORD $0x4e26cdcf // fmla v15.4s, v14.4s, v6.4s
-	WORD $0x3cc8022e // ldur q14, [x17, #128]
-	WORD $0x3cc80231 // ldur q17, [x17, #128]
-	WORD $0x4e27ce51 // fmla v17.4s, v18.4s, v7.4s
-	WORD $0x3cc80232 // ldur q18, [x17, #128]
-	WORD $0x4e28ce72 // fmla v18.4s, v19.4s, v8.4s
-	WORD $0x3cc80233 // ldur q19, [x17, #128]
-	WORD $0x4e29ce13 // fmla v19.4s, v16.4s, v9.4s
-	WORD $0x4e26cdee // fmla v14.4s, v15.4s, v6.4s
-	WORD $0x3cc0022f // ldur q15, [x17, #0]
-	WORD $0x3cc00230 // ldur q16, [x17, #0]
-	WORD $0x4e27ce30 // fmla v16.4s, v17.4s, v7.4s
-	WORD $0x3cc00227 // ldur q7, [x17, #0]
-	WORD $0x4e28ce47 // fmla v7.4s, v18.4s, v8.4s
-	WORD $0x3cc00228 // ldur q8, [x17, #0]
-	WORD $0x4e29ce68 // fmla v8.4s, v19.4s, v9.4s
-	WORD $0x4e26cdcf // fmla v15.4s, v14.4s, v6.4s
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
-	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
-	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD $0x4eab8610 // add v16.4s, v16.4s, v11.4s
-	WORD $0x4eac84e7 // add v7.4s, v7.4s, v12.4s
-	WORD $0x4ead8508 // add v8.4s, v8.4s, v13.4s
-	WORD $0x4eaa85ef // add v15.4s, v15.4s, v10.4s
-	WORD $0x3cc90226 // ldur q6, [x17, #144]
-	WORD $0x4ea6d610 // fsub v16.4s, v16.4s, v6.4s
-	WORD $0x4ea6d4e7 // fsub v7.4s, v7.4s, v6.4s
-	WORD $0x4ea6d508 // fsub v8.4s, v8.4s, v6.4s
-	WORD $0x4ea6d5ef // fsub v15.4s, v15.4s, v6.4s
-	WORD $0xad001c50 // stp q16, q7, [x2, #0]
-	WORD $0xad013c48 // stp q8, q15, [x2, #32]
-	WORD $0x4e30d421 // fadd v1.4s, v1.4s, v16.4s
-	WORD $0x4e27d442 // fadd v2.4s, v2.4s, v7.4s
-	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
-	WORD $0x4e2fd484 // fadd v4.4s, v4.4s, v15.4s
-	WORD $0x91010042 // add x2, x2, #64
-	WORD $0xd1004063 // sub x3, x3, #16
-	WORD $0xf100407f // cmp x3, #16
-	BGE loop9
-done10:
+	BGE loop5
+done6:
 	WORD $0x3cc00220 // ldur q0, [x17, #0]
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
@@ -2108,8 +1997,8 @@ done10:
 	WORD $0x91000002 // add x2, x0, #0
 	MOVD x_Cols+32(FP), R3
 	WORD $0xf100407f // cmp x3, #16
-	BLT done12
-loop11:
+	BLT done8
+loop7:
 	WORD $0xad400841 // ldp q1, q2, [x2, #0]
 	WORD $0xad411043 // ldp q3, q4, [x2, #32]
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
@@ -2121,24 +2010,8 @@ loop11:
 	WORD $0x91010042 // add x2, x2, #64
 	WORD $0xd1004063 // sub x3, x3, #16
 	WORD $0xf100407f // cmp x3, #16
-	BGE loop11
-done12:
-	WORD $0xf100407f // cmp x3, #16
-	BLT done14
-loop13:
-	WORD $0xad400841 // ldp q1, q2, [x2, #0]
-	WORD $0xad411043 // ldp q3, q4, [x2, #32]
-	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
-	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
-	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
-	WORD $0xad000841 // stp q1, q2, [x2, #0]
-	WORD $0xad011043 // stp q3, q4, [x2, #32]
-	WORD $0x91010042 // add x2, x2, #64
-	WORD $0xd1004063 // sub x3, x3, #16
-	WORD $0xf100407f // cmp x3, #16
-	BGE loop13
-done14:
+	BGE loop7
+done8:
 	MOVD x_Stride+40(FP), R2
 	WORD $0x8b020800 // add x0, x0, x2, lsl #2
 	WORD $0xd1000421 // sub x1, x1, #1
@@ -2179,26 +2052,6 @@ loop3:
 	WORD $0xf10040ff // cmp x7, #16
 	BGE loop3
 done4:
-	WORD $0xf10040ff // cmp x7, #16
-	BLT done6
-loop5:
-	WORD $0xad4004a0 // ldp q0, q1, [x5, #0]
-	WORD $0xad410ca2 // ldp q2, q3, [x5, #32]
-	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
-	WORD $0xad411cc6 // ldp q6, q7, [x6, #32]
-	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
-	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
-	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
-	WORD $0xad001484 // stp q4, q5, [x4, #0]
-	WORD $0xad011c86 // stp q6, q7, [x4, #32]
-	WORD $0x91010084 // add x4, x4, #64
-	WORD $0x910100a5 // add x5, x5, #64
-	WORD $0x910100c6 // add x6, x6, #64
-	WORD $0xd10040e7 // sub x7, x7, #16
-	WORD $0xf10040ff // cmp x7, #16
-	BGE loop5
-done6:
 	MOVD dst_Stride+40(FP), R4
 	WORD $0x8b040800 // add x0, x0, x4, lsl #2
 	MOVD a_Stride+88(FP), R4
@@ -2243,26 +2096,6 @@ loop3:
 	WORD $0xf10040ff // cmp x7, #16
 	BGE loop3
 done4:
-	WORD $0xf10040ff // cmp x7, #16
-	BLT done6
-loop5:
-	WORD $0xad4004a0 // ldp q0, q1, [x5, #0]
-	WORD $0xad410ca2 // ldp q2, q3, [x5, #32]
-	WORD $0xad4014c4 // ldp q4, q5, [x6, #0]
-	WORD $0xad411cc6 // ldp q6, q7, [x6, #32]
-	WORD $0x4e20f484 // fmax v4.4s, v4.4s, v0.4s
-	WORD $0x4e21f4a5 // fmax v5.4s, v5.4s, v1.4s
-	WORD $0x4e22f4c6 // fmax v6.4s, v6.4s, v2.4s
-	WORD $0x4e23f4e7 // fmax v7.4s, v7.4s, v3.4s
-	WORD $0xad001484 // stp q4, q5, [x4, #0]
-	WORD $0xad011c86 // stp q6, q7, [x4, #32]
-	WORD $0x91010084 // add x4, x4, #64
-	WORD $0x910100a5 // add x5, x5, #64
-	WORD $0x910100c6 // add x6, x6, #64
-	WORD $0xd10040e7 // sub x7, x7, #16
-	WORD $0xf10040ff // cmp x7, #16
-	BGE loop5
-done6:
 	MOVD dst_Stride+40(FP), R4
 	WORD $0x8b040800 // add x0, x0, x4, lsl #2
 	MOVD a_Stride+88(FP), R4
@@ -2294,144 +2127,158 @@ loop3:
 	WORD $0xad4004a0 // ldp q0, q1, [x5, #0]
 	WORD $0xad410ca2 // ldp q2, q3, [x5, #32]
 	WORD $0x3cca0224 // ldur q4, [x17, #160]
-	WORD $0x4e241c05 // and v5.16b, v0.16b, v4.16b
-	WORD $0x4e241c26 // and v6.16b, v1.16b, v4.16b
-	WORD $0x4e241c47 // and v7.16b, v2.16b, v4.16b
-	WORD $0x4e241c64 // and v4.16b, v3.16b, v4.16b
-	WORD $0x3ccb0228 // ldur q8, [x17, #176]
-	WORD $0x4ea8f4a5 // fmin v5.4s, v5.4s, v8.4s
-	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
-	WORD $0x4ea8f4e7 // fmin v7.4s, v7.4s, v8.4s
-	WORD $0x4ea8f484 // fmin v4.4s, v4.4s, v8.4s
-	WORD $0x3ccc0228 // ldur q8, [x17, #192]
-	WORD $0x3ccd0229 // ldur q9, [x17, #208]
-	WORD $0x3ccd022a // ldur q10, [x17, #208]
-	WORD $0x4e25cd0a // fmla v10.4s, v8.4s, v5.4s
-	WORD $0x3ccd022b // ldur q11, [x17, #208]
-	WORD $0x4e26cd0b // fmla v11.4s, v8.4s, v6.4s
-	WORD $0x3ccd022c // ldur q12, [x17, #208]
-	WORD $0x4e27cd0c // fmla v12.4s, v8.4s, v7.4s
-	WORD $0x4e24cd09 // fmla v9.4s, v8.4s, v4.4s
-	WORD $0x3cce0228 // ldur q8, [x17, #224]
-	WORD $0x3cce022d // ldur q13, [x17, #224]
-	WORD $0x4e25cd4d // fmla v13.4s, v10.4s, v5.4s
-	WORD $0x3cce022a // ldur q10, [x17, #224]
-	WORD $0x4e26cd6a // fmla v10.4s, v11.4s, v6.4s
-	WORD $0x3cce022b // ldur q11, [x17, #224]
-	WORD $0x4e27cd8b // fmla v11.4s, v12.4s, v7.4s
-	WORD $0x4e24cd28 // fmla v8.4s, v9.4s, v4.4s
+	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
+	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD $0x3ccb0224 // ldur q4, [x17, #176]
+	WORD $0x4ea4f400 // fmin v0.4s, v0.4s, v4.4s
+	WORD $0x4ea4f421 // fmin v1.4s, v1.4s, v4.4s
+	WORD $0x4ea4f442 // fmin v2.4s, v2.4s, v4.4s
+	WORD $0x4ea4f463 // fmin v3.4s, v3.4s, v4.4s
+	WORD $0x3ccc0224 // ldur q4, [x17, #192]
+	WORD $0x3ccd0225 // ldur q5, [x17, #208]
+	WORD $0x3ccd0226 // ldur q6, [x17, #208]
+	WORD $0x4e20cc86 // fmla v6.4s, v4.4s, v0.4s
+	WORD $0x3ccd0227 // ldur q7, [x17, #208]
+	WORD $0x4e21cc87 // fmla v7.4s, v4.4s, v1.4s
+	WORD $0x3ccd0228 // ldur q8, [x17, #208]
+	WORD $0x4e22cc88 // fmla v8.4s, v4.4s, v2.4s
+	WORD $0x4e23cc85 // fmla v5.4s, v4.4s, v3.4s
+	WORD $0x3cce0224 // ldur q4, [x17, #224]
+	WORD $0x3cce0229 // ldur q9, [x17, #224]
+	WORD $0x4e20ccc9 // fmla v9.4s, v6.4s, v0.4s
+	WORD $0x3cce0226 // ldur q6, [x17, #224]
+	WORD $0x4e21cce6 // fmla v6.4s, v7.4s, v1.4s
+	WORD $0x3cce0227 // ldur q7, [x17, #224]
+	WORD $0x4e22cd07 // fmla v7.4s, v8.4s, v2.4s
+	WORD $0x4e23cca4 // fmla v4.4s, v5.4s, v3.4s
+	WORD $0x3ccf0225 // ldur q5, [x17, #240]
+	WORD $0x3ccf0228 // ldur q8, [x17, #240]
+	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
 	WORD $0x3ccf0229 // ldur q9, [x17, #240]
-	WORD $0x3ccf022c // ldur q12, [x17, #240]
-	WORD $0x4e25cdac // fmla v12.4s, v13.4s, v5.4s
-	WORD $0x3ccf022d // ldur q13, [x17, #240]
-	WORD $0x4e26cd4d // fmla v13.4s, v10.4s, v6.4s
-	WORD $0x3ccf022a // ldur q10, [x17, #240]
-	WORD $0x4e27cd6a // fmla v10.4s, v11.4s, v7.4s
-	WORD $0x4e24cd09 // fmla v9.4s, v8.4s, v4.4s
+	WORD $0x4e21ccc9 // fmla v9.4s, v6.4s, v1.4s
+	WORD $0x3ccf0226 // ldur q6, [x17, #240]
+	WORD $0x4e22cce6 // fmla v6.4s, v7.4s, v2.4s
+	WORD $0x4e23cc85 // fmla v5.4s, v4.4s, v3.4s
+	WORD $0x3dc04224 // ldr q4, [x17, #256]
+	WORD $0x3dc04227 // ldr q7, [x17, #256]
+	WORD $0x4e20cd07 // fmla v7.4s, v8.4s, v0.4s
 	WORD $0x3dc04228 // ldr q8, [x17, #256]
-	WORD $0x3dc0422b // ldr q11, [x17, #256]
-	WORD $0x4e25cd8b // fmla v11.4s, v12.4s, v5.4s
-	WORD $0x3dc0422c // ldr q12, [x17, #256]
-	WORD $0x4e26cdac // fmla v12.4s, v13.4s, v6.4s
-	WORD $0x3dc0422d // ldr q13, [x17, #256]
-	WORD $0x4e27cd4d // fmla v13.4s, v10.4s, v7.4s
-	WORD $0x4e24cd28 // fmla v8.4s, v9.4s, v4.4s
-	WORD $0x3dc04629 // ldr q9, [x17, #272]
-	WORD $0x3dc0462a // ldr q10, [x17, #272]
-	WORD $0x4e25cd6a // fmla v10.4s, v11.4s, v5.4s
-	WORD $0x3dc0462b // ldr q11, [x17, #272]
-	WORD $0x4e26cd8b // fmla v11.4s, v12.4s, v6.4s
-	WORD $0x3dc0462c // ldr q12, [x17, #272]
-	WORD $0x4e27cdac // fmla v12.4s, v13.4s, v7.4s
-	WORD $0x4e24cd09 // fmla v9.4s, v8.4s, v4.4s
-	WORD $0x3dc04a28 // ldr q8, [x17, #288]
-	WORD $0x3dc04a2d // ldr q13, [x17, #288]
-	WORD $0x4e25cd4d // fmla v13.4s, v10.4s, v5.4s
-	WORD $0x3dc04a2a // ldr q10, [x17, #288]
-	WORD $0x4e26cd6a // fmla v10.4s, v11.4s, v6.4s
-	WORD $0x3dc04a2b // ldr q11, [x17, #288]
-	WORD $0x4e27cd8b // fmla v11.4s, v12.4s, v7.4s
-	WORD $0x4e24cd28 // fmla v8.4s, v9.4s, v4.4s
-	WORD $0x3cc30229 // ldur q9, [x17, #48]
-	WORD $0x4e29d5ac // fadd v12.4s, v13.4s, v9.4s
-	WORD $0x4e29d54e // fadd v14.4s, v10.4s, v9.4s
-	WORD $0x4e29d56f // fadd v15.4s, v11.4s, v9.4s
-	WORD $0x4e29d509 // fadd v9.4s, v8.4s, v9.4s
-	WORD $0x3cc30230 // ldur q16, [x17, #48]
-	WORD $0x4eb0d591 // fsub v17.4s, v12.4s, v16.4s
-	WORD $0x4eb0d5d2 // fsub v18.4s, v14.4s, v16.4s
-	WORD $0x4eb0d5f3 // fsub v19.4s, v15.4s, v16.4s
-	WORD $0x4eb0d530 // fsub v16.4s, v9.4s, v16.4s
-	WORD $0x4eb1d5ad // fsub v13.4s, v13.4s, v17.4s
-	WORD $0x4eb2d54a // fsub v10.4s, v10.4s, v18.4s
-	WORD $0x4eb3d56b // fsub v11.4s, v11.4s, v19.4s
-	WORD $0x4eb0d508 // fsub v8.4s, v8.4s, v16.4s
-	WORD $0x3cc40230 // ldur q16, [x17, #64]
-	WORD $0x3cc50231 // ldur q17, [x17, #80]
-	WORD $0x3cc50232 // ldur q18, [x17, #80]
-	WORD $0x4e2dce12 // fmla v18.4s, v16.4s, v13.4s
-	WORD $0x3cc50233 // ldur q19, [x17, #80]
-	WORD $0x4e2ace13 // fmla v19.4s, v16.4s, v10.4s
-	WORD $0x3cc50234 // ldur q20, [x17, #80]
-	WORD $0x4e2bce14 // fmla v20.4s, v16.4s, v11.4s
-	WORD $0x4e28ce11 // fmla v17.4s, v16.4s, v8.4s
-	WORD $0x3cc60230 // ldur q16, [x17, #96]
-	WORD $0x3cc60235 // ldur q21, [x17, #96]
-	WORD $0x4e2dce55 // fmla v21.4s, v18.4s, v13.4s
-	WORD $0x3cc60232 // ldur q18, [x17, #96]
-	WORD $0x4e2ace72 // fmla v18.4s, v19.4s, v10.4s
-	WORD $0x3cc60233 // ldur q19, [x17, #96]
-	WORD $0x4e2bce93 // fmla v19.4s, v20.4s, v11.4s
-	WORD $0x4e28ce30 // fmla v16.4s, v17.4s, v8.4s
-	WORD $0x3cc70231 // ldur q17, [x17, #112]
-	WORD $0x3cc70234 // ldur q20, [x17, #112]
-	WORD $0x4e2dceb4 // fmla v20.4s, v21.4s, v13.4s
-	WORD $0x3cc70235 // ldur q21, [x17, #112]
-	WORD $0x4e2ace55 // fmla v21.4s, v18.4s, v10.4s
-	WORD $0x3cc70232 // ldur q18, [x17, #112]
-	WORD $0x4e2bce72 // fmla v18.4s, v19.4s, v11.4s
-	WORD $0x4e28ce11 // fmla v17.4s, v16.4s, v8.4s
-	WORD $0x3cc80230 // ldur q16, [x17, #128]
-	WORD $0x3cc80233 // ldur q19, [x17, #128]
-	WORD $0x4e2dce93 // fmla v19.4s, v20.4s, v13.4s
-	WORD $0x3cc80234 // ldur q20, [x17, #128]
-	WORD $0x4e2aceb4 // fmla v20.4s, v21.4s, v10.4s
-	WORD $0x3cc80235 // ldur q21, [x17, #128]
-	WORD $0x4e2bce55 // fmla v21.4s, v18.4s, v11.4s
-	WORD $0x4e28ce30 // fmla v16.4s, v17.4s, v8.4s
-	WORD $0x3cc00231 // ldur q17, [x17, #0]
-	WORD $0x3cc00232 // ldur q18, [x17, #0]
-	WORD $0x4e2dce72 // fmla v18.4s, v19.4s, v13.4s
-	WORD $0x3cc0022d // ldur q13, [x17, #0]
-	WORD $0x4e2ace8d // fmla v13.4s, v20.4s, v10.4s
+	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
+	WORD $0x3dc04229 // ldr q9, [x17, #256]
+	WORD $0x4e22ccc9 // fmla v9.4s, v6.4s, v2.4s
+	WORD $0x4e23cca4 // fmla v4.4s, v5.4s, v3.4s
+	WORD $0x3dc04625 // ldr q5, [x17, #272]
+	WORD $0x3dc04626 // ldr q6, [x17, #272]
+	WORD $0x4e20cce6 // fmla v6.4s, v7.4s, v0.4s
+	WORD $0x3dc04627 // ldr q7, [x17, #272]
+	WORD $0x4e21cd07 // fmla v7.4s, v8.4s, v1.4s
+	WORD $0x3dc04628 // ldr q8, [x17, #272]
+	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
+	WORD $0x4e23cc85 // fmla v5.4s, v4.4s, v3.4s
+	WORD $0x3dc04a24 // ldr q4, [x17, #288]
+	WORD $0x3dc04a29 // ldr q9, [x17, #288]
+	WORD $0x4e20ccc9 // fmla v9.4s, v6.4s, v0.4s
+	WORD $0x3dc04a20 // ldr q0, [x17, #288]
+	WORD $0x4e21cce0 // fmla v0.4s, v7.4s, v1.4s
+	WORD $0x3dc04a21 // ldr q1, [x17, #288]
+	WORD $0x4e22cd01 // fmla v1.4s, v8.4s, v2.4s
+	WORD $0x4e23cca4 // fmla v4.4s, v5.4s, v3.4s
+	WORD $0x3cc30222 // ldur q2, [x17, #48]
+	WORD $0x4e22d523 // fadd v3.4s, v9.4s, v2.4s
+	WORD $0x4e22d405 // fadd v5.4s, v0.4s, v2.4s
+	WORD $0x4e22d426 // fadd v6.4s, v1.4s, v2.4s
+	WORD $0x4e22d482 // fadd v2.4s, v4.4s, v2.4s
+	WORD $0x3cc30227 // ldur q7, [x17, #48]
+	WORD $0x4ea7d468 // fsub v8.4s, v3.4s, v7.4s
+	WORD $0x4ea7d4aa // fsub v10.4s, v5.4s, v7.4s
+	WORD $0x4ea7d4cb // fsub v11.4s, v6.4s, v7.4s
+	WORD $0x4ea7d447 // fsub v7.4s, v2.4s, v7.4s
+	WORD $0x4ea8d529 // fsub v9.4s, v9.4s, v8.4s
+	WORD $0x4eaad400 // fsub v0.4s, v0.4s, v10.4s
+	WORD $0x4eabd421 // fsub v1.4s, v1.4s, v11.4s
+	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
+	WORD $0x3cc40227 // ldur q7, [x17, #64]
+	WORD $0x3cc50228 // ldur q8, [x17, #80]
+	WORD $0x3cc5022a // ldur q10, [x17, #80]
+	WORD $0x4e29ccea // fmla v10.4s, v7.4s, v9.4s
+	WORD $0x3cc5022b // ldur q11, [x17, #80]
+	WORD $0x4e20cceb // fmla v11.4s, v7.4s, v0.4s
+	WORD $0x3cc5022c // ldur q12, [x17, #80]
+	WORD $0x4e21ccec // fmla v12.4s, v7.4s, v1.4s
+	WORD $0x4e24cce8 // fmla v8.4s, v7.4s, v4.4s
+	WORD $0x3cc60227 // ldur q7, [x17, #96]
+	WORD $0x3cc6022d // ldur q13, [x17, #96]
+	WORD $0x4e29cd4d // fmla v13.4s, v10.4s, v9.4s
+	WORD $0x3cc6022a // ldur q10, [x17, #96]
+	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
+	WORD $0x3cc6022b // ldur q11, [x17, #96]
+	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
+	WORD $0x4e24cd07 // fmla v7.4s, v8.4s, v4.4s
+	WORD $0x3cc70228 // ldur q8, [x17, #112]
+	WORD $0x3cc7022c // ldur q12, [x17, #112]
+	WORD $0x4e29cdac // fmla v12.4s, v13.4s, v9.4s
+	WORD $0x3cc7022d // ldur q13, [x17, #112]
+	WORD $0x4e20cd4d // fmla v13.4s, v10.4s, v0.4s
+	WORD $0x3cc7022a // ldur q10, [x17, #112]
+	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
+	WORD $0x4e24cce8 // fmla v8.4s, v7.4s, v4.4s
+	WORD $0x3cc80227 // ldur q7, [x17, #128]
+	WORD $0x3cc8022b // ldur q11, [x17, #128]
+	WORD $0x4e29cd8b // fmla v11.4s, v12.4s, v9.4s
+	WORD $0x3cc8022c // ldur q12, [x17, #128]
+	WORD $0x4e20cdac // fmla v12.4s, v13.4s, v0.4s
+	WORD $0x3cc8022d // ldur q13, [x17, #128]
+	WORD $0x4e21cd4d // fmla v13.4s, v10.4s, v1.4s
+	WORD $0x4e24cd07 // fmla v7.4s, v8.4s, v4.4s
+	WORD $0x3cc00228 // ldur q8, [x17, #0]
 	WORD $0x3cc0022a // ldur q10, [x17, #0]
-	WORD $0x4e2bceaa // fmla v10.4s, v21.4s, v11.4s
-	WORD $0x4e28ce11 // fmla v17.4s, v16.4s, v8.4s
-	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
-	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x4eac8652 // add v18.4s, v18.4s, v12.4s
-	WORD $0x4eae85ad // add v13.4s, v13.4s, v14.4s
-	WORD $0x4eaf854a // add v10.4s, v10.4s, v15.4s
-	WORD $0x4ea98631 // add v17.4s, v17.4s, v9.4s
-	WORD $0x3dc04e28 // ldr q8, [x17, #304]
-	WORD $0x4e20f500 // fmax v0.4s, v8.4s, v0.4s
-	WORD $0x4e21f501 // fmax v1.4s, v8.4s, v1.4s
-	WORD $0x4e22f502 // fmax v2.4s, v8.4s, v2.4s
-	WORD $0x4e23f508 // fmax v8.4s, v8.4s, v3.4s
-	WORD $0x4eb2cca0 // fmls v0.4s, v5.4s, v18.4s
-	WORD $0x4eadccc1 // fmls v1.4s, v6.4s, v13.4s
-	WORD $0x4eaacce2 // fmls v2.4s, v7.4s, v10.4s
-	WORD $0x4eb1cc88 // fmls v8.4s, v4.4s, v17.4s
-	WORD $0xad4010c3 // ldp q3, q4, [x6, #0]
-	WORD $0xad4118c5 // ldp q5, q6, [x6, #32]
-	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
-	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
-	WORD $0x6e22dca5 // fmul v5.4s, v5.4s, v2.4s
-	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	WORD $0xad001083 // stp q3, q4, [x4, #0]
-	WORD $0xad011885 // stp q5, q6, [x4, #32]
+	WORD $0x4e29cd6a // fmla v10.4s, v11.4s, v9.4s
+	WORD $0x3cc00229 // ldur q9, [x17, #0]
+	WORD $0x4e20cd89 // fmla v9.4s, v12.4s, v0.4s
+	WORD $0x3cc00220 // ldur q0, [x17, #0]
+	WORD $0x4e21cda0 // fmla v0.4s, v13.4s, v1.4s
+	WORD $0x4e24cce8 // fmla v8.4s, v7.4s, v4.4s
+	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x4ea3854a // add v10.4s, v10.4s, v3.4s
+	WORD $0x4ea58529 // add v9.4s, v9.4s, v5.4s
+	WORD $0x4ea68400 // add v0.4s, v0.4s, v6.4s
+	WORD $0x4ea28508 // add v8.4s, v8.4s, v2.4s
+	WORD $0x3dc04e21 // ldr q1, [x17, #304]
+	WORD $0xad400ca2 // ldp q2, q3, [x5, #0]
+	WORD $0xad4114a4 // ldp q4, q5, [x5, #32]
+	WORD $0x4e22f422 // fmax v2.4s, v1.4s, v2.4s
+	WORD $0x4e23f423 // fmax v3.4s, v1.4s, v3.4s
+	WORD $0x4e24f424 // fmax v4.4s, v1.4s, v4.4s
+	WORD $0x4e25f421 // fmax v1.4s, v1.4s, v5.4s
+	WORD $0xad4018a5 // ldp q5, q6, [x5, #0]
+	WORD $0xad412ca7 // ldp q7, q11, [x5, #32]
+	WORD $0x3cca022c // ldur q12, [x17, #160]
+	WORD $0x4e2c1ca5 // and v5.16b, v5.16b, v12.16b
+	WORD $0x4e2c1cc6 // and v6.16b, v6.16b, v12.16b
+	WORD $0x4e2c1ce7 // and v7.16b, v7.16b, v12.16b
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	WORD $0x3ccb022c // ldur q12, [x17, #176]
+	WORD $0x4eacf4a5 // fmin v5.4s, v5.4s, v12.4s
+	WORD $0x4eacf4c6 // fmin v6.4s, v6.4s, v12.4s
+	WORD $0x4eacf4e7 // fmin v7.4s, v7.4s, v12.4s
+	WORD $0x4eacf56b // fmin v11.4s, v11.4s, v12.4s
+	WORD $0x4eaacca2 // fmls v2.4s, v5.4s, v10.4s
+	WORD $0x4ea9ccc3 // fmls v3.4s, v6.4s, v9.4s
+	WORD $0x4ea0cce4 // fmls v4.4s, v7.4s, v0.4s
+	WORD $0x4ea8cd61 // fmls v1.4s, v11.4s, v8.4s
+	WORD $0xad4014c0 // ldp q0, q5, [x6, #0]
+	WORD $0xad411cc6 // ldp q6, q7, [x6, #32]
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dca5 // fmul v5.4s, v5.4s, v3.4s
+	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD $0x6e21dce7 // fmul v7.4s, v7.4s, v1.4s
+	WORD $0xad001480 // stp q0, q5, [x4, #0]
+	WORD $0xad011c86 // stp q6, q7, [x4, #32]
 	WORD $0x91010084 // add x4, x4, #64
 	WORD $0x910100a5 // add x5, x5, #64
 	WORD $0x910100c6 // add x6, x6, #64
@@ -2439,157 +2286,6 @@ loop3:
 	WORD $0xf10040ff // cmp x7, #16
 	BGE loop3
 done4:
-	WORD $0xf10040ff // cmp x7, #16
-	BLT done6
-loop5:
-	WORD $0xad4004a0 // ldp q0, q1, [x5, #0]
-	WORD $0xad410ca2 // ldp q2, q3, [x5, #32]
-	WORD $0x3cca0224 // ldur q4, [x17, #160]
-	WORD $0x4e241c05 // and v5.16b, v0.16b, v4.16b
-	WORD $0x4e241c26 // and v6.16b, v1.16b, v4.16b
-	WORD $0x4e241c47 // and v7.16b, v2.16b, v4.16b
-	WORD $0x4e241c64 // and v4.16b, v3.16b, v4.16b
-	WORD $0x3ccb0228 // ldur q8, [x17, #176]
-	WORD $0x4ea8f4a5 // fmin v5.4s, v5.4s, v8.4s
-	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
-	WORD $0x4ea8f4e7 // fmin v7.4s, v7.4s, v8.4s
-	WORD $0x4ea8f484 // fmin v4.4s, v4.4s, v8.4s
-	WORD $0x3ccc0228 // ldur q8, [x17, #192]
-	WORD $0x3ccd0229 // ldur q9, [x17, #208]
-	WORD $0x3ccd022a // ldur q10, [x17, #208]
-	WORD $0x4e25cd0a // fmla v10.4s, v8.4s, v5.4s
-	WORD $0x3ccd022b // ldur q11, [x17, #208]
-	WORD $0x4e26cd0b // fmla v11.4s, v8.4s, v6.4s
-	WORD $0x3ccd022c // ldur q12, [x17, #208]
-	WORD $0x4e27cd0c // fmla v12.4s, v8.4s, v7.4s
-	WORD $0x4e24cd09 // fmla v9.4s, v8.4s, v4.4s
-	WORD $0x3cce0228 // ldur q8, [x17, #224]
-	WORD $0x3cce022d // ldur q13, [x17, #224]
-	WORD $0x4e25cd4d // fmla v13.4s, v10.4s, v5.4s
-	WORD $0x3cce022a // ldur q10, [x17, #224]
-	WORD $0x4e26cd6a // fmla v10.4s, v11.4s, v6.4s
-	WORD $0x3cce022b // ldur q11, [x17, #224]
-	WORD $0x4e27cd8b // fmla v11.4s, v12.4s, v7.4s
-	WORD $0x4e24cd28 // fmla v8.4s, v9.4s, v4.4s
-	WORD $0x3ccf0229 // ldur q9, [x17, #240]
-	WORD $0x3ccf022c // ldur q12, [x17, #240]
-	WORD $0x4e25cdac // fmla v12.4s, v13.4s, v5.4s
-	WORD $0x3ccf022d // ldur q13, [x17, #240]
-	WORD $0x4e26cd4d // fmla v13.4s, v10.4s, v6.4s
-	WORD $0x3ccf022a // ldur q10, [x17, #240]
-	WORD $0x4e27cd6a // fmla v10.4s, v11.4s, v7.4s
-	WORD $0x4e24cd09 // fmla v9.4s, v8.4s, v4.4s
-	WORD $0x3dc04228 // ldr q8, [x17, #256]
-	WORD $0x3dc0422b // ldr q11, [x17, #256]
-	WORD $0x4e25cd8b // fmla v11.4s, v12.4s, v5.4s
-	WORD $0x3dc0422c // ldr q12, [x17, #256]
-	WORD $0x4e26cdac // fmla v12.4s, v13.4s, v6.4s
-	WORD $0x3dc0422d // ldr q13, [x17, #256]
-	WORD $0x4e27cd4d // fmla v13.4s, v10.4s, v7.4s
-	WORD $0x4e24cd28 // fmla v8.4s, v9.4s, v4.4s
-	WORD $0x3dc04629 // ldr q9, [x17, #272]
-	WORD $0x3dc0462a // ldr q10, [x17, #272]
-	WORD $0x4e25cd6a // fmla v10.4s, v11.4s, v5.4s
-	WORD $0x3dc0462b // ldr q11, [x17, #272]
-	WORD $0x4e26cd8b // fmla v11.4s, v12.4s, v6.4s
-	WORD $0x3dc0462c // ldr q12, [x17, #272]
-	WORD $0x4e27cdac // fmla v12.4s, v13.4s, v7.4s
-	WORD $0x4e24cd09 // fmla v9.4s, v8.4s, v4.4s
-	WORD $0x3dc04a28 // ldr q8, [x17, #288]
-	WORD $0x3dc04a2d // ldr q13, [x17, #288]
-	WORD $0x4e25cd4d // fmla v13.4s, v10.4s, v5.4s
-	WORD $0x3dc04a2a // ldr q10, [x17, #288]
-	WORD $0x4e26cd6a // fmla v10.4s, v11.4s, v6.4s
-	WORD $0x3dc04a2b // ldr q11, [x17, #288]
-	WORD $0x4e27cd8b // fmla v11.4s, v12.4s, v7.4s
-	WORD $0x4e24cd28 // fmla v8.4s, v9.4s, v4.4s
-	WORD $0x3cc30229 // ldur q9, [x17, #48]
-	WORD $0x4e29d5ac // fadd v12.4s, v13.4s, v9.4s
-	WORD $0x4e29d54e // fadd v14.4s, v10.4s, v9.4s
-	WORD $0x4e29d56f // fadd v15.4s, v11.4s, v9.4s
-	WORD $0x4e29d509 // fadd v9.4s, v8.4s, v9.4s
-	WORD $0x3cc30230 // ldur q16, [x17, #48]
-	WORD $0x4eb0d591 // fsub v17.4s, v12.4s, v16.4s
-	WORD $0x4eb0d5d2 // fsub v18.4s, v14.4s, v16.4s
-	WORD $0x4eb0d5f3 // fsub v19.4s, v15.4s, v16.4s
-	WORD $0x4eb0d530 // fsub v16.4s, v9.4s, v16.4s
-	WORD $0x4eb1d5ad // fsub v13.4s, v13.4s, v17.4s
-	WORD $0x4eb2d54a // fsub v10.4s, v10.4s, v18.4s
-	WORD $0x4eb3d56b // fsub v11.4s, v11.4s, v19.4s
-	WORD $0x4eb0d508 // fsub v8.4s, v8.4s, v16.4s
-	WORD $0x3cc40230 // ldur q16, [x17, #64]
-	WORD $0x3cc50231 // ldur q17, [x17, #80]
-	WORD $0x3cc50232 // ldur q18, [x17, #80]
-	WORD $0x4e2dce12 // fmla v18.4s, v16.4s, v13.4s
-	WORD $0x3cc50233 // ldur q19, [x17, #80]
-	WORD $0x4e2ace13 // fmla v19.4s, v16.4s, v10.4s
-	WORD $0x3cc50234 // ldur q20, [x17, #80]
-	WORD $0x4e2bce14 // fmla v20.4s, v16.4s, v11.4s
-	WORD $0x4e28ce11 // fmla v17.4s, v16.4s, v8.4s
-	WORD $0x3cc60230 // ldur q16, [x17, #96]
-	WORD $0x3cc60235 // ldur q21, [x17, #96]
-	WORD $0x4e2dce55 // fmla v21.4s, v18.4s, v13.4s
-	WORD $0x3cc60232 // ldur q18, [x17, #96]
-	WORD $0x4e2ace72 // fmla v18.4s, v19.4s, v10.4s
-	WORD $0x3cc60233 // ldur q19, [x17, #96]
-	WORD $0x4e2bce93 // fmla v19.4s, v20.4s, v11.4s
-	WORD $0x4e28ce30 // fmla v16.4s, v17.4s, v8.4s
-	WORD $0x3cc70231 // ldur q17, [x17, #112]
-	WORD $0x3cc70234 // ldur q20, [x17, #112]
-	WORD $0x4e2dceb4 // fmla v20.4s, v21.4s, v13.4s
-	WORD $0x3cc70235 // ldur q21, [x17, #112]
-	WORD $0x4e2ace55 // fmla v21.4s, v18.4s, v10.4s
-	WORD $0x3cc70232 // ldur q18, [x17, #112]
-	WORD $0x4e2bce72 // fmla v18.4s, v19.4s, v11.4s
-	WORD $0x4e28ce11 // fmla v17.4s, v16.4s, v8.4s
-	WORD $0x3cc80230 // ldur q16, [x17, #128]
-	WORD $0x3cc80233 // ldur q19, [x17, #128]
-	WORD $0x4e2dce93 // fmla v19.4s, v20.4s, v13.4s
-	WORD $0x3cc80234 // ldur q20, [x17, #128]
-	WORD $0x4e2aceb4 // fmla v20.4s, v21.4s, v10.4s
-	WORD $0x3cc80235 // ldur q21, [x17, #128]
-	WORD $0x4e2bce55 // fmla v21.4s, v18.4s, v11.4s
-	WORD $0x4e28ce30 // fmla v16.4s, v17.4s, v8.4s
-	WORD $0x3cc00231 // ldur q17, [x17, #0]
-	WORD $0x3cc00232 // ldur q18, [x17, #0]
-	WORD $0x4e2dce72 // fmla v18.4s, v19.4s, v13.4s
-	WORD $0x3cc0022d // ldur q13, [x17, #0]
-	WORD $0x4e2ace8d // fmla v13.4s, v20.4s, v10.4s
-	WORD $0x3cc0022a // ldur q10, [x17, #0]
-	WORD $0x4e2bceaa // fmla v10.4s, v21.4s, v11.4s
-	WORD $0x4e28ce11 // fmla v17.4s, v16.4s, v8.4s
-	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
-	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x4eac8652 // add v18.4s, v18.4s, v12.4s
-	WORD $0x4eae85ad // add v13.4s, v13.4s, v14.4s
-	WORD $0x4eaf854a // add v10.4s, v10.4s, v15.4s
-	WORD $0x4ea98631 // add v17.4s, v17.4s, v9.4s
-	WORD $0x3dc04e28 // ldr q8, [x17, #304]
-	WORD $0x4e20f500 // fmax v0.4s, v8.4s, v0.4s
-	WORD $0x4e21f501 // fmax v1.4s, v8.4s, v1.4s
-	WORD $0x4e22f502 // fmax v2.4s, v8.4s, v2.4s
-	WORD $0x4e23f508 // fmax v8.4s, v8.4s, v3.4s
-	WORD $0x4eb2cca0 // fmls v0.4s, v5.4s, v18.4s
-	WORD $0x4eadccc1 // fmls v1.4s, v6.4s, v13.4s
-	WORD $0x4eaacce2 // fmls v2.4s, v7.4s, v10.4s
-	WORD $0x4eb1cc88 // fmls v8.4s, v4.4s, v17.4s
-	WORD $0xad4010c3 // ldp q3, q4, [x6, #0]
-	WORD $0xad4118c5 // ldp q5, q6, [x6, #32]
-	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
-	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
-	WORD $0x6e22dca5 // fmul v5.4s, v5.4s, v2.4s
-	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	WORD $0xad001083 // stp q3, q4, [x4, #0]
-	WORD $0xad011885 // stp q5, q6, [x4, #32]
-	WORD $0x91010084 // add x4, x4, #64
-	WORD $0x910100a5 // add x5, x5, #64
-	WORD $0x910100c6 // add x6, x6, #64
-	WORD $0xd10040e7 // sub x7, x7, #16
-	WORD $0xf10040ff // cmp x7, #16
-	BGE loop5
-done6:
 	MOVD dst_Stride+40(FP), R4
 	WORD $0x8b040800 // add x0, x0, x4, lsl #2
 	MOVD a_Stride+88(FP), R4
@@ -2675,21 +2371,24 @@ loop1:
 done2:
 	RET
 
-TEXT ·rotateNEON(SB), NOSPLIT, $0-128
+TEXT ·rotateNEON(SB), NOSPLIT, $0-152
 	MOVD $constants<>(SB), R17
 	MOVD steps_base+96(FP), R0
 	MOVD dst_base+0(FP), R1
 	MOVD src_base+24(FP), R2
 	MOVD centre_base+48(FP), R3
 	MOVD factor_base+72(FP), R4
+	MOVD next_base+120(FP), R5
 	WORD $0x91000021 // add x1, x1, #0
 	WORD $0x91000042 // add x2, x2, #0
 	WORD $0x91000063 // add x3, x3, #0
 	WORD $0x91000084 // add x4, x4, #0
-	MOVD src_len+32(FP), R5
-	WORD $0xf10100bf // cmp x5, #64
+	WORD $0x910000a5 // add x5, x5, #0
+	MOVD src_len+32(FP), R6
+	WORD $0xf10100df // cmp x6, #64
 	BLT done2
 loop1:
+	WORD $0xf98000a2 // prfm pldl2keep, [x5, #0]
 	WORD $0xad400440 // ldp q0, q1, [x2, #0]
 	WORD $0xad410c42 // ldp q2, q3, [x2, #32]
 	WORD $0xad401464 // ldp q4, q5, [x3, #0]
@@ -2704,6 +2403,7 @@ loop1:
 	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
 	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
 	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0xf98020a2 // prfm pldl2keep, [x5, #64]
 	WORD $0xad421444 // ldp q4, q5, [x2, #64]
 	WORD $0xad431c46 // ldp q6, q7, [x2, #96]
 	WORD $0xad422468 // ldp q8, q9, [x3, #64]
@@ -2718,6 +2418,7 @@ loop1:
 	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
 	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
 	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0xf98040a2 // prfm pldl2keep, [x5, #128]
 	WORD $0xad442448 // ldp q8, q9, [x2, #128]
 	WORD $0xad452c4a // ldp q10, q11, [x2, #160]
 	WORD $0xad44346c // ldp q12, q13, [x3, #128]
@@ -2732,6 +2433,7 @@ loop1:
 	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
 	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
 	WORD $0x6e2fdd6b // fmul v11.4s, v11.4s, v15.4s
+	WORD $0xf98060a2 // prfm pldl2keep, [x5, #192]
 	WORD $0xad46344c // ldp q12, q13, [x2, #192]
 	WORD $0xad473c4e // ldp q14, q15, [x2, #224]
 	WORD $0xad464470 // ldp q16, q17, [x3, #192]
@@ -2952,7 +2654,7 @@ loop1:
 	WORD $0x4e20d58c // fadd v12.4s, v12.4s, v0.4s
 	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
 	WORD $0x6ea1f94a // fsqrt v10.4s, v10.4s
-	FMOVS perNorm+120(FP), F0
+	FMOVS perNorm+144(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20dd4a // fmul v10.4s, v10.4s, v0.4s
 	WORD $0x4e22f4c6 // fmax v6.4s, v6.4s, v2.4s
@@ -2966,7 +2668,7 @@ loop1:
 	WORD $0x4e20f4c6 // fmax v6.4s, v6.4s, v0.4s
 	WORD $0x4ea008c0 // rev64 v0.4s, v6.4s
 	WORD $0x4e20f4c6 // fmax v6.4s, v6.4s, v0.4s
-	FMOVS perPair+124(FP), F0
+	FMOVS perPair+148(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20dcc6 // fmul v6.4s, v6.4s, v0.4s
 	WORD $0x4e26f54a // fmax v10.4s, v10.4s, v6.4s
@@ -2976,8 +2678,9 @@ loop1:
 	WORD $0x91040042 // add x2, x2, #256
 	WORD $0x91040063 // add x3, x3, #256
 	WORD $0x91040084 // add x4, x4, #256
-	WORD $0xd10100a5 // sub x5, x5, #64
-	WORD $0xf10100bf // cmp x5, #64
+	WORD $0x910400a5 // add x5, x5, #256
+	WORD $0xd10100c6 // sub x6, x6, #64
+	WORD $0xf10100df // cmp x6, #64
 	BGE loop1
 done2:
 	RET

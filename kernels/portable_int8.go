@@ -10,7 +10,7 @@ import (
 
 // portableRotate sets each block of dst to hadamard((src - centre) * factor), and its step to the finest at
 // which its codes keep both bounds.
-func portableRotate(dst, src, centre, factor, steps []float32, perNorm, perPair float32) {
+func portableRotate(dst, src, centre, factor, steps, _ []float32, perNorm, perPair float32) {
 	for i, x := range src {
 		dst[i] = (x - centre[i]) * factor[i]
 	}

@@ -30,14 +30,15 @@ const (
 func QuantizeScratch(cols int) int { return 2 * cols }
 
 // Quantize stores (x - centre) * factor as a row of dst, and returns the coarsest step that it had to use.
-func (s *Set) Quantize(dst Codes, row int, x, centre, factor, scratch []float32) float32 {
+// Meanwhile it pulls next, the row that the caller will read afterwards, into the cache.
+func (s *Set) Quantize(dst Codes, row int, x, centre, factor, next, scratch []float32) float32 {
 	require(len(x) == dst.blocks*Strip && len(centre) == len(x) && len(factor) == len(x), "Quantize")
 	dst = s.rowsFrom(dst, row)
 	codes := asBytes(scratch[len(x)+dst.blocks:])[:dst.stride]
 	if !s.paired {
 		codes = dst.data[:dst.stride]
 	}
-	rotated, steps, coarsest := s.rotateRow(x, centre, factor, 1.0/(activationNorm-roundingSlack), 1.0/pairLimit, scratch)
+	rotated, steps, coarsest := s.rotateRow(x, centre, factor, next, 1.0/(activationNorm-roundingSlack), 1.0/pairLimit, scratch)
 
 	// With scales this small, the sum over a row's blocks fits 32 bits.
 	largestScale := int32(math.MaxInt16 / dst.blocks)
@@ -75,13 +76,16 @@ func (s *Set) Quantize(dst Codes, row int, x, centre, factor, scratch []float32)
 // Rotate returns, in scratch, the values that Quantize would round.
 func (s *Set) Rotate(x, centre, factor, scratch []float32) []float32 {
 	require(len(x) > 0 && len(x)%Strip == 0 && len(centre) == len(x) && len(factor) == len(x), "Rotate")
-	rotated, _, _ := s.rotateRow(x, centre, factor, 0, 0, scratch)
+	rotated, _, _ := s.rotateRow(x, centre, factor, nil, 0, 0, scratch)
 	return rotated
 }
 
-func (s *Set) rotateRow(x, centre, factor []float32, perNorm, perPair float32, scratch []float32) (rotated, steps []float32, coarsest float32) {
+func (s *Set) rotateRow(x, centre, factor, next []float32, perNorm, perPair float32, scratch []float32) (rotated, steps []float32, coarsest float32) {
 	rotated, steps = scratch[:len(x)], scratch[len(x):][:len(x)/Strip]
-	s.rotate(rotated, x, centre, factor, steps, perNorm, perPair)
+	if len(next) < len(x) {
+		next = x
+	}
+	s.rotate(rotated, x, centre, factor, steps, next, perNorm, perPair)
 	// The bits of steps order as they do, with NaN last; comparing floats would cost several times more.
 	bits := math.Float32bits(smallestStep)
 	for _, step := range steps {

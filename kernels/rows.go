@@ -19,6 +19,17 @@ func (s *Set) Add(dst, a, b Matrix) {
 	s.add(dst, a, b)
 }
 
+// AddChosen adds to each row of x the row of table that its choice names, counting from 1. 0 names none.
+func (s *Set) AddChosen(x, table Matrix, choices []uint8) {
+	require(x.whole(Lanes) && table.holds(table.Rows, x.Cols) && len(choices) == x.Rows, "AddChosen")
+	for i, choice := range choices {
+		if choice > 0 {
+			row := Matrix{x.Row(i), 1, x.Cols, 0}
+			s.add(row, row, Matrix{table.Row(int(choice) - 1), 1, x.Cols, 0})
+		}
+	}
+}
+
 // Max sets dst to the larger of a and b. With zeros as b it is ReLU.
 func (s *Set) Max(dst, a, b Matrix) {
 	require(alike(dst, a, b), "Max")

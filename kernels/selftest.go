@@ -41,7 +41,7 @@ func (s *Set) probe() []float32 {
 
 	codes, strip := NewCodes(TileRows, Strip), make([]byte, StripBytes(Strip))
 	for i := range TileRows {
-		s.Quantize(codes, i, a.Row(i), b.Row(0), b.Row(1), scratch)
+		s.Quantize(codes, i, a.Row(i), b.Row(0), b.Row(1), nil, scratch)
 	}
 	s.QuantizeStrip(strip, input, b.Row(1), b.Row(2), nil)
 	s.MulCodes(result(5), codes, strip, nil)

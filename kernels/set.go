@@ -18,7 +18,7 @@ type routines struct {
 	softmax                                   func(x Matrix, scale float32)
 	add, max, geluGate                        func(dst, a, b Matrix)
 	rope                                      func(x, table Matrix)
-	rotate                                    func(dst, src, centre, factor, steps []float32, perNorm, perPair float32)
+	rotate                                    func(dst, src, centre, factor, steps, next []float32, perNorm, perPair float32)
 	round                                     func(codes []byte, src, perStep []float32)
 }
 

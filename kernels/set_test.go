@@ -38,7 +38,7 @@ func TestSelfTestRejectsASetWithAnyBrokenKernel(t *testing.T) {
 		"geluGate":      func(s *Set) { s.geluGate = s.max },
 		"rope":          func(s *Set) { s.rope = func(_, _ Matrix) {} },
 		"rotate": func(s *Set) {
-			s.rotate = func(d, x, _, f, st []float32, n, p float32) { portableRotate(d, x, x, f, st, n, p) }
+			s.rotate = func(d, x, _, f, st, _ []float32, n, p float32) { portableRotate(d, x, x, f, st, nil, n, p) }
 		},
 		"round":    func(s *Set) { s.round = func([]byte, []float32, []float32) {} },
 		"tileInt8": func(s *Set) { s.layout = offsetQuads },

@@ -35,7 +35,7 @@ func geluGateAVX2(dst, a, b Matrix)
 func ropeAVX2(x, table Matrix)
 
 //go:noescape
-func rotateAVX2(dst, src, centre, factor, steps []float32, perNorm, perPair float32)
+func rotateAVX2(dst, src, centre, factor, steps, next []float32, perNorm, perPair float32)
 
 //go:noescape
 func roundAVX2(codes []byte, src, perStep []float32)
@@ -92,7 +92,7 @@ func geluGateAVX512(dst, a, b Matrix)
 func ropeAVX512(x, table Matrix)
 
 //go:noescape
-func rotateAVX512(dst, src, centre, factor, steps []float32, perNorm, perPair float32)
+func rotateAVX512(dst, src, centre, factor, steps, next []float32, perNorm, perPair float32)
 
 //go:noescape
 func roundAVX512(codes []byte, src, perStep []float32)

@@ -35,7 +35,7 @@ func geluGateNEON(dst, a, b Matrix)
 func ropeNEON(x, table Matrix)
 
 //go:noescape
-func rotateNEON(dst, src, centre, factor, steps []float32, perNorm, perPair float32)
+func rotateNEON(dst, src, centre, factor, steps, next []float32, perNorm, perPair float32)
 
 //go:noescape
 func roundNEON(codes []byte, src, perStep []float32)

@@ -1,20 +1,22 @@
 package main
 
+import "slices"
+
 const elementwiseParams = "dst, a, b Matrix"
 
-// elementwise is dst = o(b, f(a)).
-func elementwise(f func(m *machine, a vector) vector, o op) func(*machine) {
+// elementwise is dst = o(b, f(a)). f may read a again, in place of holding it in registers.
+func elementwise(f func(m *machine, a func() vector) vector, o op) func(*machine) {
 	return func(m *machine) {
 		m.eachRow(func(row []*register) {
-			m.along("dst_Cols", row, []int{m.batch, 1}, func(p []address, n int) {
-				y := f(m, m.read(p[1], n))
+			m.along("dst_Cols", row, slices.Compact([]int{m.batch, 1}), func(p []address, n int) {
+				y := f(m, func() vector { return m.read(p[1], n) })
 				m.write(p[0], m.do(o, m.read(p[2], n), y))
 			})
 		}, "dst", "a", "b")
 	}
 }
 
-func unchanged(_ *machine, x vector) vector { return x }
+func unchanged(_ *machine, x func() vector) vector { return x() }
 
 // exp2 is 2^x for x in [-126, 0]: a minimax polynomial on the fraction (relative error 1e-7), with the
 // integer part added to its exponent.
@@ -28,10 +30,10 @@ func exp2(m *machine, x vector) vector {
 
 // gelu is x*Phi(x) = max(x, 0) - |x|*Phi(-|x|). The tail Phi(-t) is 2 to a minimax polynomial in t, which
 // keeps the whole within 3e-7 of the erf form. Past 6 the tail is below that.
-func gelu(m *machine, x vector) vector {
-	t := m.do(opMin, m.abs(x), m.number(6))
-	tail := exp2(m, m.polynomial(t, -1, -1.1511219, -0.45904151, -0.053027678, 0.0078235213, -0.00068934943, 0.000023862907))
-	return m.do(opMulSub, m.do(opMax, m.number(0), x), t, tail)
+func gelu(m *machine, x func() vector) vector {
+	t := func() vector { return m.do(opMin, m.abs(x()), m.number(6)) }
+	tail := exp2(m, m.polynomial(t(), -1, -1.1511219, -0.45904151, -0.053027678, 0.0078235213, -0.00068934943, 0.000023862907))
+	return m.do(opMulSub, m.do(opMax, m.number(0), x()), t(), tail)
 }
 
 // rope turns each pair (x[i], x[i+32]) of a head by the angle whose cosine is table[i] and sine table[i+32].

@@ -137,6 +137,10 @@ func (m *machine) writeLane(a address, v vector) {
 	m.record(nil, []*register{v[0], a.base, a.index}, func() { m.storeLane(v[0], a) })
 }
 
+func (m *machine) fetch(a address) {
+	m.record(nil, []*register{a.base, a.index}, func() { m.prefetch(a) })
+}
+
 // fold combines all lanes of v by halves, and returns the result in every lane.
 func (m *machine) fold(o op, v vector) vector {
 	for len(v) > 1 {

@@ -47,7 +47,7 @@ func vectorKernels() []kernel {
 		{"max", elementwiseParams, elementwise(unchanged, opMax)},
 		{"geluGate", elementwiseParams, elementwise(gelu, opMul)},
 		{"rope", "x, table Matrix", rope},
-		{"rotate", "dst, src, centre, factor, steps []float32, perNorm, perPair float32", rotate},
+		{"rotate", "dst, src, centre, factor, steps, next []float32, perNorm, perPair float32", rotate},
 		{"round", "codes []byte, src, perStep []float32", round},
 	}
 }

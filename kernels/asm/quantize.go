@@ -7,13 +7,15 @@ import "math"
 //	y = hadamard((src - centre) * factor)
 //	step = max(max(norm(y0, y1), norm(y2, y3)) * perNorm, max(|y0| + |y1|, |y2| + |y3|) * perPair)
 //
-// step is the finest quantisation step at which the block's codes keep both bounds.
+// step is the finest quantisation step at which the block's codes keep both bounds. Meanwhile it pulls next
+// into the cache.
 func rotate(m *machine) {
 	steps := m.arg("steps_base")
-	pointers := []*register{m.arg("dst_base"), m.arg("src_base"), m.arg("centre_base"), m.arg("factor_base")}
+	pointers := []*register{m.arg("dst_base"), m.arg("src_base"), m.arg("centre_base"), m.arg("factor_base"), m.arg("next_base")}
 	m.along("src_len", pointers, []int{strip / lanes}, func(p []address, n int) {
 		var y vector
 		for offset := 0; offset < n*vectorBytes; offset += vectorBytes {
+			m.fetch(p[4].plus(offset))
 			centred := m.sub(m.read(p[1].plus(offset), 1), m.read(p[2].plus(offset), 1))
 			y = append(y, m.mul(centred, m.read(p[3].plus(offset), 1))...)
 		}

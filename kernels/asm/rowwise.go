@@ -1,6 +1,9 @@
 package main
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // norm is LayerNorm on each row: dst = (src - mean) / sqrt(variance + epsilon) * gain + bias.
 // share is 1/columns. The variance is taken about the mean, since single channels reach 33,000.
@@ -35,7 +38,7 @@ func norm(m *machine) {
 // so whole vectors of masked keys at either end leave the result's bits alone.
 func softmax(m *machine) {
 	const floor = -64
-	widths := []int{m.batch, 1}
+	widths := slices.Compact([]int{min(m.batch, m.vectorRegisters/m.span(8)), 1}) // its sums take registers too
 	combine := func(acc vector, o op, x vector) {
 		for i := 0; i < len(x); i += len(acc) {
 			m.update(acc, o, x[i:i+len(acc)])

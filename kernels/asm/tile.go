@@ -119,6 +119,6 @@ func newPrefetcher(m *machine) prefetcher {
 }
 
 func (p prefetcher) next() {
-	p.m.record(nil, []*register{p.pointer}, func() { p.m.prefetch(at(p.pointer, 0)) })
+	p.m.fetch(at(p.pointer, 0))
 	p.m.advanceBy(p.step, 0, p.pointer)
 }

@@ -24,7 +24,7 @@ func x86Files() []file {
 		a.ConstraintExpr(buildConstraint)
 		t := &target{
 			assembler: a, name: strings.ToLower(suffix), suffix: suffix, registerBytes: bytes,
-			vectorRegisters: 16, generalRegisters: len(x86Generals), indexed: 3, tilePanels: 1, batch: 1,
+			vectorRegisters: 16, generalRegisters: len(x86Generals), indexed: 3, tilePanels: 1, batch: 2,
 		}
 		if a.evex {
 			t.vectorRegisters, t.tilePanels, t.batch = 32, 4, 4
