@@ -55,7 +55,7 @@ def main() -> None:
     agent.fit_temperatures(records)
     agent.fit_binning(records)
     agent.save_calibration("calibration/python.json")
-    recording = {"metrics": metrics(records, agent), "request": REQUEST, "results": {}, "rows": rows}
+    recording: dict[str, Any] = {"metrics": metrics(records, agent), "request": REQUEST, "results": {}, "rows": rows}
     for name in ("python.json", "version1.json"):
         agent.load_calibration(f"calibration/{name}")
         recording["results"][name] = agent.predict(**REQUEST)
