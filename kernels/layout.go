@@ -47,12 +47,7 @@ func LayoutOf(setName string) (Layout, error) {
 	return l, nil
 }
 
-// Layouts returns every layout once, in a fixed order.
-func Layouts() []Layout {
-	return slices.Compact(slices.SortedFunc(maps.Values(layouts), func(a, b Layout) int { return strings.Compare(a.String(), b.String()) }))
-}
-
-// String is different for each of Layouts.
+// String is different for each layout.
 func (l Layout) String() string { return fmt.Sprintf("run%d+%d", l.run, l.offset) }
 
 // blockAt is where a column's codes for a block start, in a strip of that many blocks.
