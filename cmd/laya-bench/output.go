@@ -1,0 +1,83 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/layago/laya-go/bench"
+	"github.com/layago/laya-go/cmd/internal/cli"
+	"github.com/layago/laya-go/internal/atomicfile"
+)
+
+// reporting makes a command measure into a new report, which it prints as --format says and saves in --output.
+func reporting(cmd *cobra.Command, measure func(cmd *cobra.Command, args []string, report *bench.Report) error) *cobra.Command {
+	output := addOutputFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := output.check(); err != nil {
+			return err
+		}
+		report := bench.NewReport()
+		report.Command = commandLine(os.Args[1:])
+		if err := measure(cmd, args, report); err != nil {
+			return err
+		}
+		report.NoteNoise()
+		return output.write(cmd, report)
+	}
+	return cmd
+}
+
+type outputFlags struct{ format, path string }
+
+func addOutputFlags(cmd *cobra.Command) *outputFlags {
+	o := new(outputFlags)
+	cmd.Flags().StringVar(&o.format, "format", string(bench.Table), "what to print: table, json, or go for benchstat")
+	cmd.Flags().StringVarP(&o.path, "output", "o", "", "also save the run in `FILE`.json, for compare and show")
+	cli.Complete(cmd, "format", string(bench.Table), string(bench.JSON), string(bench.GoBenchmark))
+	return o
+}
+
+// check finds what would fail after minutes of measuring.
+func (o *outputFlags) check() error {
+	if _, err := bench.ParseFormat(o.format); err != nil || o.path == "" {
+		return err
+	}
+	if !strings.EqualFold(filepath.Ext(o.path), ".json") {
+		return fmt.Errorf("--output saves JSON, so %s must end in .json; for another format, redirect what --format prints", o.path)
+	}
+	return atomicfile.Check(o.path)
+}
+
+// write does both even if one fails, so that the measurements are not lost.
+func (o *outputFlags) write(cmd *cobra.Command, report *bench.Report) error {
+	return errors.Join(o.save(report), report.Write(cmd.OutOrStdout(), bench.Format(o.format)))
+}
+
+func (o *outputFlags) save(report *bench.Report) error {
+	if o.path == "" {
+		return nil
+	}
+	var saved bytes.Buffer
+	if err := report.Write(&saved, bench.JSON); err != nil {
+		return err
+	}
+	return atomicfile.Write(o.path, saved.Bytes())
+}
+
+func commandLine(args []string) string {
+	line := "laya-bench"
+	for _, arg := range args {
+		if arg == "" || strings.ContainsAny(arg, " \t\"'") {
+			arg = strconv.Quote(arg)
+		}
+		line += " " + arg
+	}
+	return line
+}
