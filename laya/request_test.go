@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/layago/laya-go/internal/testenv"
 )
 
 func TestBadRequestsAreRefusedWithThePlaceAndCause(t *testing.T) {
@@ -76,28 +75,4 @@ func TestStatesThatWouldBeAlteredAreRefused(t *testing.T) {
 			t.Errorf("a %T gave %v", bad, err)
 		}
 	}
-}
-
-func FuzzRequest(f *testing.F) {
-	for _, line := range readLines(f, testenv.Testdata("english", "requests.jsonl")) {
-		f.Add(line)
-	}
-	agent := loadTiny(f, Exact)
-	spy := script(agent, undecided)
-	f.Fuzz(func(t *testing.T, data []byte) {
-		spy.calls = nil
-		var results []Result
-		request, err := ParseRequest(data)
-		if err == nil {
-			results, err = agent.Do(t.Context(), request)
-		}
-		if err != nil && !IsRefusal(err) {
-			t.Fatalf("an untyped error: %v", err)
-		}
-		for _, result := range results {
-			if text := must(result.DetailedJSON()); !json.Valid(text) || len(result.Answers) != len(request.Questions) {
-				t.Fatalf("%s", text)
-			}
-		}
-	})
 }

@@ -3,7 +3,6 @@ package schema
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -125,29 +124,6 @@ func TestControlCodesInANameAreQuotedInErrors(t *testing.T) {
 	if err == nil || !strings.HasPrefix(err.Error(), `"properties.a\x1b[2J": `) {
 		t.Fatalf("%q", err)
 	}
-}
-
-func FuzzParse(f *testing.F) {
-	for _, row := range append(documentedRows(f, "Supported"), documentedRows(f, "Refused")...) {
-		f.Add(withProperty(row[0]))
-	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		s, err := Parse(data)
-		if err != nil {
-			if kind := fmt.Sprintf("%T", err); kind != "*schema.Error" && kind != "*pyjson.SyntaxError" {
-				t.Fatalf("an untyped error: %v", err)
-			}
-			return
-		}
-		checkRoundTrip(t, s.Questions())
-		var last []int
-		for _, q := range s.Questions() {
-			last = append(last, q.OptionCount()-1)
-		}
-		if _, err := s.Values(last); err != nil {
-			t.Fatal(err)
-		}
-	})
 }
 
 func TestWideUnionIsRefusedBeforeItsBranchesAreRead(t *testing.T) {

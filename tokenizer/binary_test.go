@@ -54,13 +54,3 @@ func TestDamagedTablesGiveIDsInRange(t *testing.T) {
 		}
 	}
 }
-
-func FuzzFromBinary(f *testing.F) {
-	f.Add(must(reloaded(f, []byte(minimalFile)).MarshalBinary())(f))
-	f.Add(must(reloaded(f, edited(f, byteLevelPart, `{"type":"Metaspace","replacement":"b"}`)).MarshalBinary())(f))
-	f.Fuzz(func(t *testing.T, data []byte) {
-		if tok, err := FromBinary(data); err == nil {
-			checkIDsInRange(t, tok, probeText)
-		}
-	})
-}

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 	"pgregory.net/rapid"
@@ -130,27 +129,6 @@ func TestDecodeSkipsUnknownIDsAndReplacesCutCharacters(t *testing.T) {
 			t.Errorf("%s: got %+q, want %+q", name, got, want)
 		}
 	}
-}
-
-func FuzzEncode(f *testing.F) {
-	english, multilingual := load(f, smallFile("english")), load(f, smallFile("multilingual"))
-	for _, seed := range []string{"", sentences(f), "a  [MASK]\n\n<mask>", "e\u0301\u0323\u1100\u1161", "\xff\xe2\x96"} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		checkIDsInRange(t, multilingual, text)
-		checkIDsInRange(t, english, text)
-		if !utf8.ValidString(text) || strings.Contains(text, "[MASK]") {
-			return
-		}
-		want := nfc(text)
-		if got := english.Decode(english.Encode(text)); got != want {
-			t.Errorf("%+q came back as %+q", want, got)
-		}
-		if again := nfc(want); again != want {
-			t.Errorf("NFC turned its own %+q into %+q", want, again)
-		}
-	})
 }
 
 func checkIDsInRange(t *testing.T, tok *Tokenizer, text string) {

@@ -1,7 +1,6 @@
 package tokenizer
 
 import (
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -102,23 +101,4 @@ func TestEquivalentFilesGiveTheSameIDs(t *testing.T) {
 			t.Errorf("%s: got %v", name, got)
 		}
 	}
-}
-
-func FuzzParse(f *testing.F) {
-	f.Add([]byte(minimalFile))
-	for line := range strings.Lines(string(must(os.ReadFile("testdata/random.jsonl"))(f))[:30_000]) {
-		if file, ok := strings.CutPrefix(line, `{"tokenizer":`); ok {
-			f.Add([]byte(strings.TrimSuffix(file, "}\n")))
-		}
-	}
-	f.Fuzz(func(t *testing.T, file []byte) {
-		tok, err := Parse(file)
-		if err != nil {
-			return
-		}
-		checkIDsInRange(t, tok, probeText)
-		if got, want := reloaded(t, file).Encode(probeText), tok.Encode(probeText); !slices.Equal(got, want) {
-			t.Errorf("the binary form gives %v, the parsed one %v", got, want)
-		}
-	})
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"os"
+	"slices"
 	"unsafe"
 
 	"github.com/go-json-experiment/json"
@@ -56,8 +57,11 @@ func (l label) trailer(data []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	out := binary.LittleEndian.AppendUint32(text, uint32(len(text)))
-	return append(append(out, crcOf(text)...), entryMagic...), nil
+	return seal(text), nil
+}
+
+func seal(text []byte) []byte {
+	return slices.Concat(text, binary.LittleEndian.AppendUint32(nil, uint32(len(text))), crcOf(text), []byte(entryMagic))
 }
 
 // splitEntry reads a file's trailer, and leaves checking the data to the caller.

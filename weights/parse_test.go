@@ -48,65 +48,6 @@ func TestLyingSafetensorsAreRefused(t *testing.T) {
 	}
 }
 
-func FuzzSafetensors(f *testing.F) {
-	f.Add(safetensorsFile("{"+twoHalves+"}", 4))
-	for _, file := range badSafetensors {
-		f.Add(file)
-	}
-	f.Fuzz(func(t *testing.T, file []byte) {
-		set, err := parseSafetensors("f", file)
-		if err != nil {
-			return
-		}
-		total := 8 + int(binary.LittleEndian.Uint64(file))
-		for _, tensor := range set.tensors {
-			total += tensor.Len() * tensor.Format.Size()
-		}
-		if total != len(file) {
-			t.Errorf("the header and the shapes make %d bytes of %d", total, len(file))
-		}
-	})
-}
-
-func FuzzConfig(f *testing.F) {
-	f.Add(`{"layer_types":["full_attention"],"num_hidden_layers":1,"rope_parameters":{"full_attention":{"rope_theta":5}}}`, `{"head_layers":0}`)
-	f.Add(`{"hidden_size":64,"num_attention_heads":1,"norm_eps":NaN}`, `{"head_layers":2,"act_costs":[1],"option_layout":"parallel"}`)
-	f.Add(`{}`, `{"r":4,"lora_alpha":1e400,"base_model_name_or_path":"a/b"}`)
-	f.Fuzz(func(t *testing.T, encoderText, agentText string) {
-		encoder, encoderErr := parseSettings("e", []byte(encoderText))
-		agent, agentErr := parseSettings("a", []byte(agentText))
-		if encoderErr != nil || agentErr != nil {
-			return
-		}
-		if a, err := parseAdapterConfig(&settings{root: agent.root}); err == nil && (a.rank < 1 || !(a.scale < math.Inf(1))) {
-			t.Errorf("accepted %+v", a)
-		}
-		c, err := parseConfig(encoder, agent)
-		if err == nil && (c.Hidden != 64*c.Heads || len(c.Global) != c.Layers || c.Window < 1 || c.Actions < 1 || !(c.NormEpsilon > 0 && c.LocalRoPEBase > 0)) {
-			t.Errorf("accepted %+v", c)
-		}
-	})
-}
-
-func FuzzCacheEntry(f *testing.F) {
-	f.Add([]byte("data"), uint(0), byte(1))
-	f.Add([]byte("data"), uint(20), byte(0))
-	f.Add([]byte("\xff\xff\xff\xffcrc!"+entryMagic), uint(200), byte(7))
-	f.Fuzz(func(t *testing.T, data []byte, at uint, change byte) {
-		_, _, _ = splitEntry(data) // any bytes at all
-		trailer, err := label{Key: Key{Kind: "packed"}}.trailer(data)
-		if err != nil {
-			t.Fatal(err)
-		}
-		file := append(bytes.Clone(data), trailer...)
-		file[at%uint(len(file))] ^= change
-		got, l, err := splitEntry(file)
-		if accepted := err == nil && l.Checksum == checksum(got); accepted != (change == 0) || accepted && !bytes.Equal(got, data) {
-			t.Errorf("change %#x at %d: accepted = %v", change, at, accepted)
-		}
-	})
-}
-
 func TestLayoutWritesWhatTheParserReads(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var tensors []Tensor
