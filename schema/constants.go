@@ -36,7 +36,7 @@ func constantsOf(property pyjson.Value) (constants []constant) {
 
 // constantsField is a score if the constants are just the levels between the property's bounds, and else an enum.
 func constantsField(name string, property pyjson.Value, constants []constant) (field, error) {
-	if f, err := rangeField(name, property); err == nil && len(f.values) == len(constants) &&
+	if f, err := rangeField(name, property, true); err == nil && len(f.values) == len(constants) &&
 		!slices.ContainsFunc(f.values, func(v pyjson.Value) bool { return indexOfValue(constants, v) < 0 }) {
 		return f, nil
 	}

@@ -3,6 +3,7 @@
 //
 // Each property of a schema becomes one question: an enum a [Choice], a bounded integer a [Score], and a boolean a [Noul].
 // The model picks among options and writes no text, so free strings, arrays and nested objects are refused.
+// Only values that meet all of a schema's keywords are offered to it.
 // No model is needed here; package laya asks the questions.
 package schema
 
@@ -49,13 +50,16 @@ func Parse(data []byte) (*Schema, error) {
 	case properties.Len() > MaxProperties:
 		return nil, errorAt("properties", "%d properties are over the limit of %d", properties.Len(), MaxProperties)
 	}
-	s := &Schema{}
+	s, j := &Schema{}, newJudge(root)
 	for name, property := range properties.Members() {
-		f, err := compileField(name, property, root)
+		f, err := compileField(name, property, j)
 		if err != nil {
 			return nil, errorAt("properties."+name, "%v", err)
 		}
 		s.fields = append(s.fields, f)
+	}
+	if err := j.checkWhole(s.fields); err != nil {
+		return nil, err
 	}
 	return s, nil
 }
@@ -69,16 +73,23 @@ func (s *Schema) Questions() Questions {
 	return qs
 }
 
-func compileField(name string, property, root pyjson.Value) (field, error) {
+func compileField(name string, written pyjson.Value, j *judge) (field, error) {
 	if strings.TrimSpace(name) == "" {
 		return field{}, errors.New("a property's name must not be blank")
 	}
-	property, err := unwrap(property, root)
+	property, err := unwrap(written, j.root)
 	if err != nil {
 		return field{}, err
 	}
 	f, err := fieldOfType(name, property)
 	if err != nil {
+		return field{}, err
+	}
+	// First, so that a repeated value is named as such, and not dropped for matching two branches of a oneOf.
+	if err := f.question.validate(); err != nil {
+		return field{}, err
+	}
+	if f, err = j.constrain(name, f, written); err != nil {
 		return field{}, err
 	}
 	f.describe(constantsOf(property))
@@ -118,7 +129,7 @@ func fieldOfType(name string, property pyjson.Value) (field, error) {
 	case "boolean":
 		return booleanField(name), nil
 	case "integer", "number":
-		return rangeField(name, property)
+		return rangeField(name, property, kind.Text() == "integer")
 	case "string":
 		return field{}, errors.New("the model cannot write a free string; list the possible values in an enum")
 	case "array":
@@ -172,24 +183,4 @@ func isBothBooleans(values []pyjson.Value) bool {
 		seen[b] = true
 	}
 	return len(seen) == 2
-}
-
-func rangeField(name string, property pyjson.Value) (field, error) {
-	low, hasLow := property.Get("minimum").AsInt64()
-	high, hasHigh := property.Get("maximum").AsInt64()
-	switch {
-	case !hasLow || !hasHigh:
-		return field{}, errors.New("a number needs a minimum and a maximum, both 64-bit integers")
-	case high < low:
-		return field{}, fmt.Errorf("maximum %d is below minimum %d", high, low)
-	case uint64(high-low) >= MaxLevels:
-		return field{}, fmt.Errorf("%d to %d is over the limit of %d levels; narrow the range or use an enum", low, high, MaxLevels)
-	}
-	f := field{question: Question{Type: Score, Instructions: fmt.Sprintf("Score `%s` from %d to %d", name, low, high)}}
-	for level := range high - low + 1 {
-		v := pyjson.NewInt(low + level)
-		f.values = append(f.values, v)
-		f.question.Options = append(f.question.Options, Option{Description: v.Text()})
-	}
-	return f, nil
 }

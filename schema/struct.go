@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -19,7 +20,7 @@ var compiledTypes sync.Map // a reflect.Type to a func() (*Schema, error) that c
 // An [*Error] names the field that it refuses. A field, or what it points to, is one of:
 //
 //   - a bool
-//   - a number with the tags minimum and maximum
+//   - a number with the tags minimum and maximum, and optionally exclusiveMinimum, exclusiveMaximum and multipleOf
 //   - a string or a number with the tag enum, such as `enum:"billing,support"`
 //   - a named type E with the method EnumValues() []E, and optionally Description() string for each value
 //
@@ -63,12 +64,15 @@ func compileStructField(t reflect.Type, source jsonField) (field, error) {
 	if err != nil {
 		return field{}, err
 	}
-	f, err := compileField(source.name, property, pyjson.Value{})
+	f, err := compileField(source.name, property, newJudge(pyjson.Value{}))
 	if err != nil {
 		return field{}, err
 	}
 	// Storing every value now means that no answer can fail to be stored later.
 	for _, v := range f.values {
+		if isRoundedIn(pointee(source.Type), v) {
+			return field{}, fmt.Errorf("cannot hold %s, which a %v would round", v.Dumps(), pointee(source.Type))
+		}
 		decoder := json.NewDecoder(strings.NewReader(pyjson.NewObject(pyjson.Pair(source.name, v)).Dumps()))
 		decoder.DisallowUnknownFields()
 		if err := decoder.Decode(reflect.New(t).Interface()); err != nil {
@@ -76,6 +80,15 @@ func compileStructField(t reflect.Type, source jsonField) (field, error) {
 		}
 	}
 	return f, nil
+}
+
+// isRoundedIn reports whether t is a float with too few digits for the integer v. Decoding would not say so.
+func isRoundedIn(t reflect.Type, v pyjson.Value) bool {
+	if v.Kind() != pyjson.Int || !reflect.Zero(t).CanFloat() {
+		return false
+	}
+	stored, _ := strconv.ParseFloat(v.Text(), t.Bits()) // out of range gives an infinity
+	return strconv.FormatFloat(stored, 'f', -1, t.Bits()) != v.Text()
 }
 
 // jsonField is a field of a struct, or of a struct that it embeds.

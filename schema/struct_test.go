@@ -112,6 +112,9 @@ func TestStructRefusalsNameTheFieldAndTheCause(t *testing.T) {
 		{tagged(Flags{}, ""), "struct.F", "nested objects"},
 		{tagged(wrongEnum(""), ""), "struct.F", "must take nothing and return"},
 		{tagged(uint8(0), `minimum:"-1" maximum:"1"`), "struct.F", "cannot hold -1"},
+		{tagged(int8(0), `minimum:"126" maximum:"128"`), "struct.F", "cannot hold 128"},
+		{tagged(float32(0), `minimum:"16777216" maximum:"16777218"`), "struct.F", "cannot hold 16777217"},
+		{tagged(0, `minimum:"1" maximum:"4" multipleOf:"5"`), "struct.F", "no multiple of 5"},
 		{tagged(0, `minimum:"low" maximum:"1"`), "struct.F", "takes an integer"},
 		{tagged(true, `minimum:"0"`), "struct.F", "on a number"},
 		{tagged(0, `enum:"1,two"`), "struct.F", "two is not"},
@@ -143,7 +146,7 @@ func TestConstantsDescribeTheOptionsThatTheModelReads(t *testing.T) {
 	for property, want := range map[string]string{
 		`{"oneOf": [{"const": "a", "description": "first"}, {"const": 2}, {"type": "null"}]}`:                        `["a: first" "2"]`,
 		`{"anyOf": [{"type": "string", "anyOf": [{"enum": ["a"], "description": "first"}]}, {"type": "null"}]}`:      `["a: first"]`,
-		`{"enum": ["a", "b"], "oneOf": [{"const": "b", "description": "second"}]}`:                                   `["a" "b: second"]`,
+		`{"enum": ["a", "b"], "oneOf": [{"const": "b", "description": "second"}]}`:                                   `["b: second"]`,
 		`{"type": "integer", "minimum": 1, "maximum": 2, "oneOf": [{"const": 2, "description": "x"}, {"const": 1}]}`: `["level 0: 1" "level 1: x"]`,
 		`{"type": "integer", "minimum": 1, "maximum": 3, "oneOf": [{"const": 3}, {"const": 1}]}`:                     `["3" "1"]`,
 		`{"oneOf": [{"const": true, "description": "spam"}, {"const": false, "description": "ham"}]}`:                `["false: ham" "true: spam"]`,
@@ -154,5 +157,28 @@ func TestConstantsDescribeTheOptionsThatTheModelReads(t *testing.T) {
 		} else if got := fmt.Sprintf("%q", s.Questions()[0].OptionTexts()); got != want {
 			t.Errorf("%s gave %s; want %s", property, got, want)
 		}
+	}
+}
+
+// priority is a number that MarshalJSON writes as a string.
+type priority int
+
+func (priority) EnumValues() []priority         { return []priority{1, 2} }
+func (p priority) MarshalJSON() ([]byte, error) { return fmt.Appendf(nil, `"P%d"`, int(p)), nil }
+func (p *priority) UnmarshalJSON(data []byte) error {
+	_, err := fmt.Sscanf(string(data), `"P%d"`, (*int)(p))
+	return err
+}
+
+func TestTagsNarrowAFieldsValuesAndItsGoTypeDoesNot(t *testing.T) {
+	s, err := For[struct {
+		Share    int `exclusiveMinimum:"0" maximum:"100" multipleOf:"50"`
+		Priority priority
+	}]()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := fmt.Sprint(possibleValues(s, 0), possibleValues(s, 1)); got != `[50 100] ["P1" "P2"]` {
+		t.Error(got)
 	}
 }

@@ -14,7 +14,7 @@ import (
 )
 
 func hasSchemaTag(f reflect.StructField) bool {
-	tags := []string{"enum", "minimum", "maximum", "description", "describe"}
+	tags := append([]string{"enum", "description", "describe"}, rangeKeywords...)
 	return slices.ContainsFunc(tags, func(tag string) bool { return f.Tag.Get(tag) != "" })
 }
 
@@ -25,14 +25,15 @@ func propertyOf(f reflect.StructField) (pyjson.Value, error) {
 	if err != nil {
 		return pyjson.Value{}, err
 	}
-	property := []pyjson.Member{
-		pyjson.Pair("type", pyjson.NewString(jsonType(t))),
-		pyjson.Pair("description", pyjson.NewString(f.Tag.Get("description"))),
+	kind := pyjson.NewString(jsonType(t))
+	if constants != nil {
+		kind = pyjson.NewNull() // rules nothing out, since a MarshalJSON method may write a value as any type
 	}
-	for _, bound := range []string{"minimum", "maximum"} {
+	property := []pyjson.Member{pyjson.Pair("type", kind), pyjson.Pair("description", pyjson.NewString(f.Tag.Get("description")))}
+	for _, bound := range rangeKeywords {
 		if text, given := f.Tag.Lookup(bound); given {
 			n, err := strconv.ParseInt(strings.TrimSpace(text), 10, 64)
-			if err != nil || jsonType(t) != "number" || f.Tag.Get("enum") != "" {
+			if err != nil || !isNumber(t) || f.Tag.Get("enum") != "" {
 				return pyjson.Value{}, fmt.Errorf("the tag %s takes an integer, on a number that has no enum tag", bound)
 			}
 			property = append(property, pyjson.Pair(bound, pyjson.NewInt(n)))
@@ -47,8 +48,10 @@ func propertyOf(f reflect.StructField) (pyjson.Value, error) {
 	for i, c := range constants {
 		branches[i] = pyjson.NewObject(pyjson.Pair("const", c.value), pyjson.Pair("description", pyjson.NewString(c.description)))
 	}
-	return pyjson.NewObject(append(property, pyjson.Pair("oneOf", pyjson.NewArray(branches...)))...), nil
+	return pyjson.NewObject(append(property, pyjson.Pair("anyOf", pyjson.NewArray(branches...)))...), nil
 }
+
+func isNumber(t reflect.Type) bool { return jsonType(t) == "integer" || jsonType(t) == "number" }
 
 func jsonType(t reflect.Type) string {
 	zero := reflect.Zero(t)
@@ -57,7 +60,9 @@ func jsonType(t reflect.Type) string {
 		return "string"
 	case kind == reflect.Bool:
 		return "boolean"
-	case zero.CanInt(), zero.CanUint(), zero.CanFloat():
+	case zero.CanInt(), zero.CanUint():
+		return "integer"
+	case zero.CanFloat():
 		return "number"
 	case kind == reflect.Slice, kind == reflect.Array:
 		return "array"

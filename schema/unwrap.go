@@ -98,8 +98,11 @@ func definition(root pyjson.Value, ref string) pyjson.Value {
 	return pyjson.Value{}
 }
 
-// keywords are all that is read of a property.
-var keywords = []string{"$ref", "allOf", "anyOf", "oneOf", "const", "enum", "type", "minimum", "maximum", "description"}
+// rangeKeywords say which numbers a property may be. Each is a struct's tag too.
+var rangeKeywords = []string{"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"}
+
+// keywords are all that a property's question and values are made from. The others can only rule values out.
+var keywords = append([]string{"$ref", "allOf", "anyOf", "oneOf", "const", "enum", "type", "description"}, rangeKeywords...)
 
 // without gives an object's keywords, less some. The rest is left behind, or each wrapper would copy it again.
 func without(object pyjson.Value, keys ...string) []pyjson.Member {
