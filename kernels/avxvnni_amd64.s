@@ -3030,3 +3030,95 @@ done28:
 skip26:
 	VZEROUPPER
 	RET
+
+// func peakInt8AVXVNNI(sums_base int, sums_len int, sums_cap int, x_base int, x_len int, x_cap int, turns int)
+// Requires: AVX2, AVX-VNNI
+TEXT ·peakInt8AVXVNNI(SB), NOSPLIT, $0-56
+	MOVQ    x_base+24(FP), AX
+	VMOVUPS (AX), Y0
+	VMOVUPS 64(AX), Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
+	VXORPS  Y12, Y12, Y12
+	VXORPS  Y13, Y13, Y13
+	MOVQ    turns+48(FP), AX
+	CMPQ    AX, $0x01
+	JL      done2
+
+loop1:
+	LONG $0x507de2c4; BYTE $0xd1 // {vex} vpdpbusd ymm2, ymm0, ymm1
+	LONG $0x507de2c4; BYTE $0xd9 // {vex} vpdpbusd ymm3, ymm0, ymm1
+	LONG $0x507de2c4; BYTE $0xe1 // {vex} vpdpbusd ymm4, ymm0, ymm1
+	LONG $0x507de2c4; BYTE $0xe9 // {vex} vpdpbusd ymm5, ymm0, ymm1
+	LONG $0x507de2c4; BYTE $0xf1 // {vex} vpdpbusd ymm6, ymm0, ymm1
+	LONG $0x507de2c4; BYTE $0xf9 // {vex} vpdpbusd ymm7, ymm0, ymm1
+	LONG $0x507d62c4; BYTE $0xc1 // {vex} vpdpbusd ymm8, ymm0, ymm1
+	LONG $0x507d62c4; BYTE $0xc9 // {vex} vpdpbusd ymm9, ymm0, ymm1
+	LONG $0x507d62c4; BYTE $0xd1 // {vex} vpdpbusd ymm10, ymm0, ymm1
+	LONG $0x507d62c4; BYTE $0xd9 // {vex} vpdpbusd ymm11, ymm0, ymm1
+	LONG $0x507d62c4; BYTE $0xe1 // {vex} vpdpbusd ymm12, ymm0, ymm1
+	LONG $0x507d62c4; BYTE $0xe9 // {vex} vpdpbusd ymm13, ymm0, ymm1
+	LONG $0x507de2c4; BYTE $0xd1 // {vex} vpdpbusd ymm2, ymm0, ymm1
+	LONG $0x507de2c4; BYTE $0xd9 // {vex} vpdpbusd ymm3, ymm0, ymm1
+	LONG $0x507de2c4; BYTE $0xe1 // {vex} vpdpbusd ymm4, ymm0, ymm1
+	LONG $0x507de2c4; BYTE $0xe9 // {vex} vpdpbusd ymm5, ymm0, ymm1
+	LONG $0x507de2c4; BYTE $0xf1 // {vex} vpdpbusd ymm6, ymm0, ymm1
+	LONG $0x507de2c4; BYTE $0xf9 // {vex} vpdpbusd ymm7, ymm0, ymm1
+	LONG $0x507d62c4; BYTE $0xc1 // {vex} vpdpbusd ymm8, ymm0, ymm1
+	LONG $0x507d62c4; BYTE $0xc9 // {vex} vpdpbusd ymm9, ymm0, ymm1
+	LONG $0x507d62c4; BYTE $0xd1 // {vex} vpdpbusd ymm10, ymm0, ymm1
+	LONG $0x507d62c4; BYTE $0xd9 // {vex} vpdpbusd ymm11, ymm0, ymm1
+	LONG $0x507d62c4; BYTE $0xe1 // {vex} vpdpbusd ymm12, ymm0, ymm1
+	LONG $0x507d62c4; BYTE $0xe9 // {vex} vpdpbusd ymm13, ymm0, ymm1
+	LONG $0x507de2c4; BYTE $0xd1 // {vex} vpdpbusd ymm2, ymm0, ymm1
+	LONG $0x507de2c4; BYTE $0xd9 // {vex} vpdpbusd ymm3, ymm0, ymm1
+	LONG $0x507de2c4; BYTE $0xe1 // {vex} vpdpbusd ymm4, ymm0, ymm1
+	LONG $0x507de2c4; BYTE $0xe9 // {vex} vpdpbusd ymm5, ymm0, ymm1
+	LONG $0x507de2c4; BYTE $0xf1 // {vex} vpdpbusd ymm6, ymm0, ymm1
+	LONG $0x507de2c4; BYTE $0xf9 // {vex} vpdpbusd ymm7, ymm0, ymm1
+	LONG $0x507d62c4; BYTE $0xc1 // {vex} vpdpbusd ymm8, ymm0, ymm1
+	LONG $0x507d62c4; BYTE $0xc9 // {vex} vpdpbusd ymm9, ymm0, ymm1
+	LONG $0x507d62c4; BYTE $0xd1 // {vex} vpdpbusd ymm10, ymm0, ymm1
+	LONG $0x507d62c4; BYTE $0xd9 // {vex} vpdpbusd ymm11, ymm0, ymm1
+	LONG $0x507d62c4; BYTE $0xe1 // {vex} vpdpbusd ymm12, ymm0, ymm1
+	LONG $0x507d62c4; BYTE $0xe9 // {vex} vpdpbusd ymm13, ymm0, ymm1
+	LONG $0x507de2c4; BYTE $0xd1 // {vex} vpdpbusd ymm2, ymm0, ymm1
+	LONG $0x507de2c4; BYTE $0xd9 // {vex} vpdpbusd ymm3, ymm0, ymm1
+	LONG $0x507de2c4; BYTE $0xe1 // {vex} vpdpbusd ymm4, ymm0, ymm1
+	LONG $0x507de2c4; BYTE $0xe9 // {vex} vpdpbusd ymm5, ymm0, ymm1
+	LONG $0x507de2c4; BYTE $0xf1 // {vex} vpdpbusd ymm6, ymm0, ymm1
+	LONG $0x507de2c4; BYTE $0xf9 // {vex} vpdpbusd ymm7, ymm0, ymm1
+	LONG $0x507d62c4; BYTE $0xc1 // {vex} vpdpbusd ymm8, ymm0, ymm1
+	LONG $0x507d62c4; BYTE $0xc9 // {vex} vpdpbusd ymm9, ymm0, ymm1
+	LONG $0x507d62c4; BYTE $0xd1 // {vex} vpdpbusd ymm10, ymm0, ymm1
+	LONG $0x507d62c4; BYTE $0xd9 // {vex} vpdpbusd ymm11, ymm0, ymm1
+	LONG $0x507d62c4; BYTE $0xe1 // {vex} vpdpbusd ymm12, ymm0, ymm1
+	LONG $0x507d62c4; BYTE $0xe9 // {vex} vpdpbusd ymm13, ymm0, ymm1
+	LEAQ -1(AX), AX
+	CMPQ AX, $0x01
+	JGE  loop1
+
+done2:
+	MOVQ    sums_base+0(FP), AX
+	VMOVUPS Y2, (AX)
+	VMOVUPS Y3, 32(AX)
+	VMOVUPS Y4, 64(AX)
+	VMOVUPS Y5, 96(AX)
+	VMOVUPS Y6, 128(AX)
+	VMOVUPS Y7, 160(AX)
+	VMOVUPS Y8, 192(AX)
+	VMOVUPS Y9, 224(AX)
+	VMOVUPS Y10, 256(AX)
+	VMOVUPS Y11, 288(AX)
+	VMOVUPS Y12, 320(AX)
+	VMOVUPS Y13, 352(AX)
+	VZEROUPPER
+	RET

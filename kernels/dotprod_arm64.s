@@ -3288,3 +3288,150 @@ done28:
 	WORD $0xad072c0a // stp q10, q11, [x0, #224]
 skip26:
 	RET
+
+TEXT ·peakInt8DotProd(SB), NOSPLIT, $0-56
+	MOVD x_base+24(FP), R0
+	WORD $0x3cc00000 // ldur q0, [x0, #0]
+	WORD $0x3cc40001 // ldur q1, [x0, #64]
+	WORD $0x6f00e402 // movi v2.2d, #0
+	WORD $0x6f00e403 // movi v3.2d, #0
+	WORD $0x6f00e404 // movi v4.2d, #0
+	WORD $0x6f00e405 // movi v5.2d, #0
+	WORD $0x6f00e406 // movi v6.2d, #0
+	WORD $0x6f00e407 // movi v7.2d, #0
+	WORD $0x6f00e408 // movi v8.2d, #0
+	WORD $0x6f00e409 // movi v9.2d, #0
+	WORD $0x6f00e40a // movi v10.2d, #0
+	WORD $0x6f00e40b // movi v11.2d, #0
+	WORD $0x6f00e40c // movi v12.2d, #0
+	WORD $0x6f00e40d // movi v13.2d, #0
+	WORD $0x6f00e40e // movi v14.2d, #0
+	WORD $0x6f00e40f // movi v15.2d, #0
+	WORD $0x6f00e410 // movi v16.2d, #0
+	WORD $0x6f00e411 // movi v17.2d, #0
+	WORD $0x6f00e412 // movi v18.2d, #0
+	WORD $0x6f00e413 // movi v19.2d, #0
+	WORD $0x6f00e414 // movi v20.2d, #0
+	WORD $0x6f00e415 // movi v21.2d, #0
+	WORD $0x6f00e416 // movi v22.2d, #0
+	WORD $0x6f00e417 // movi v23.2d, #0
+	WORD $0x6f00e418 // movi v24.2d, #0
+	WORD $0x6f00e419 // movi v25.2d, #0
+	MOVD turns+48(FP), R0
+	WORD $0xf100041f // cmp x0, #1
+	BLT done2
+loop1:
+	WORD $0x4f81e002 // sdot v2.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e003 // sdot v3.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e004 // sdot v4.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e005 // sdot v5.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e006 // sdot v6.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e007 // sdot v7.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e008 // sdot v8.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e009 // sdot v9.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e00a // sdot v10.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e00b // sdot v11.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e00c // sdot v12.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e00d // sdot v13.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e00e // sdot v14.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e00f // sdot v15.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e010 // sdot v16.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e011 // sdot v17.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e012 // sdot v18.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e013 // sdot v19.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e014 // sdot v20.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e015 // sdot v21.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e016 // sdot v22.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e017 // sdot v23.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e018 // sdot v24.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e019 // sdot v25.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e002 // sdot v2.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e003 // sdot v3.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e004 // sdot v4.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e005 // sdot v5.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e006 // sdot v6.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e007 // sdot v7.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e008 // sdot v8.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e009 // sdot v9.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e00a // sdot v10.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e00b // sdot v11.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e00c // sdot v12.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e00d // sdot v13.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e00e // sdot v14.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e00f // sdot v15.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e010 // sdot v16.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e011 // sdot v17.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e012 // sdot v18.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e013 // sdot v19.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e014 // sdot v20.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e015 // sdot v21.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e016 // sdot v22.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e017 // sdot v23.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e018 // sdot v24.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e019 // sdot v25.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e002 // sdot v2.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e003 // sdot v3.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e004 // sdot v4.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e005 // sdot v5.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e006 // sdot v6.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e007 // sdot v7.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e008 // sdot v8.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e009 // sdot v9.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e00a // sdot v10.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e00b // sdot v11.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e00c // sdot v12.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e00d // sdot v13.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e00e // sdot v14.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e00f // sdot v15.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e010 // sdot v16.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e011 // sdot v17.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e012 // sdot v18.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e013 // sdot v19.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e014 // sdot v20.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e015 // sdot v21.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e016 // sdot v22.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e017 // sdot v23.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e018 // sdot v24.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e019 // sdot v25.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e002 // sdot v2.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e003 // sdot v3.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e004 // sdot v4.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e005 // sdot v5.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e006 // sdot v6.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e007 // sdot v7.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e008 // sdot v8.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e009 // sdot v9.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e00a // sdot v10.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e00b // sdot v11.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e00c // sdot v12.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e00d // sdot v13.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e00e // sdot v14.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e00f // sdot v15.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e010 // sdot v16.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e011 // sdot v17.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e012 // sdot v18.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e013 // sdot v19.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e014 // sdot v20.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e015 // sdot v21.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e016 // sdot v22.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e017 // sdot v23.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e018 // sdot v24.4s, v0.16b, v1.4b[0]
+	WORD $0x4f81e019 // sdot v25.4s, v0.16b, v1.4b[0]
+	WORD $0xd1000400 // sub x0, x0, #1
+	WORD $0xf100041f // cmp x0, #1
+	BGE loop1
+done2:
+	MOVD sums_base+0(FP), R0
+	WORD $0xad000c02 // stp q2, q3, [x0, #0]
+	WORD $0xad011404 // stp q4, q5, [x0, #32]
+	WORD $0xad021c06 // stp q6, q7, [x0, #64]
+	WORD $0xad032408 // stp q8, q9, [x0, #96]
+	WORD $0xad042c0a // stp q10, q11, [x0, #128]
+	WORD $0xad05340c // stp q12, q13, [x0, #160]
+	WORD $0xad063c0e // stp q14, q15, [x0, #192]
+	WORD $0xad074410 // stp q16, q17, [x0, #224]
+	WORD $0xad084c12 // stp q18, q19, [x0, #256]
+	WORD $0xad095414 // stp q20, q21, [x0, #288]
+	WORD $0xad0a5c16 // stp q22, q23, [x0, #320]
+	WORD $0xad0b6418 // stp q24, q25, [x0, #352]
+	RET

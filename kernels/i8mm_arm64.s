@@ -3072,3 +3072,150 @@ done28:
 	WORD $0xad072c0a // stp q10, q11, [x0, #224]
 skip26:
 	RET
+
+TEXT ·peakInt8I8MM(SB), NOSPLIT, $0-56
+	MOVD x_base+24(FP), R0
+	WORD $0x3cc00000 // ldur q0, [x0, #0]
+	WORD $0x3cc40001 // ldur q1, [x0, #64]
+	WORD $0x6f00e402 // movi v2.2d, #0
+	WORD $0x6f00e403 // movi v3.2d, #0
+	WORD $0x6f00e404 // movi v4.2d, #0
+	WORD $0x6f00e405 // movi v5.2d, #0
+	WORD $0x6f00e406 // movi v6.2d, #0
+	WORD $0x6f00e407 // movi v7.2d, #0
+	WORD $0x6f00e408 // movi v8.2d, #0
+	WORD $0x6f00e409 // movi v9.2d, #0
+	WORD $0x6f00e40a // movi v10.2d, #0
+	WORD $0x6f00e40b // movi v11.2d, #0
+	WORD $0x6f00e40c // movi v12.2d, #0
+	WORD $0x6f00e40d // movi v13.2d, #0
+	WORD $0x6f00e40e // movi v14.2d, #0
+	WORD $0x6f00e40f // movi v15.2d, #0
+	WORD $0x6f00e410 // movi v16.2d, #0
+	WORD $0x6f00e411 // movi v17.2d, #0
+	WORD $0x6f00e412 // movi v18.2d, #0
+	WORD $0x6f00e413 // movi v19.2d, #0
+	WORD $0x6f00e414 // movi v20.2d, #0
+	WORD $0x6f00e415 // movi v21.2d, #0
+	WORD $0x6f00e416 // movi v22.2d, #0
+	WORD $0x6f00e417 // movi v23.2d, #0
+	WORD $0x6f00e418 // movi v24.2d, #0
+	WORD $0x6f00e419 // movi v25.2d, #0
+	MOVD turns+48(FP), R0
+	WORD $0xf100041f // cmp x0, #1
+	BLT done2
+loop1:
+	WORD $0x4e81a402 // smmla v2.4s, v0.16b, v1.16b
+	WORD $0x4e81a403 // smmla v3.4s, v0.16b, v1.16b
+	WORD $0x4e81a404 // smmla v4.4s, v0.16b, v1.16b
+	WORD $0x4e81a405 // smmla v5.4s, v0.16b, v1.16b
+	WORD $0x4e81a406 // smmla v6.4s, v0.16b, v1.16b
+	WORD $0x4e81a407 // smmla v7.4s, v0.16b, v1.16b
+	WORD $0x4e81a408 // smmla v8.4s, v0.16b, v1.16b
+	WORD $0x4e81a409 // smmla v9.4s, v0.16b, v1.16b
+	WORD $0x4e81a40a // smmla v10.4s, v0.16b, v1.16b
+	WORD $0x4e81a40b // smmla v11.4s, v0.16b, v1.16b
+	WORD $0x4e81a40c // smmla v12.4s, v0.16b, v1.16b
+	WORD $0x4e81a40d // smmla v13.4s, v0.16b, v1.16b
+	WORD $0x4e81a40e // smmla v14.4s, v0.16b, v1.16b
+	WORD $0x4e81a40f // smmla v15.4s, v0.16b, v1.16b
+	WORD $0x4e81a410 // smmla v16.4s, v0.16b, v1.16b
+	WORD $0x4e81a411 // smmla v17.4s, v0.16b, v1.16b
+	WORD $0x4e81a412 // smmla v18.4s, v0.16b, v1.16b
+	WORD $0x4e81a413 // smmla v19.4s, v0.16b, v1.16b
+	WORD $0x4e81a414 // smmla v20.4s, v0.16b, v1.16b
+	WORD $0x4e81a415 // smmla v21.4s, v0.16b, v1.16b
+	WORD $0x4e81a416 // smmla v22.4s, v0.16b, v1.16b
+	WORD $0x4e81a417 // smmla v23.4s, v0.16b, v1.16b
+	WORD $0x4e81a418 // smmla v24.4s, v0.16b, v1.16b
+	WORD $0x4e81a419 // smmla v25.4s, v0.16b, v1.16b
+	WORD $0x4e81a402 // smmla v2.4s, v0.16b, v1.16b
+	WORD $0x4e81a403 // smmla v3.4s, v0.16b, v1.16b
+	WORD $0x4e81a404 // smmla v4.4s, v0.16b, v1.16b
+	WORD $0x4e81a405 // smmla v5.4s, v0.16b, v1.16b
+	WORD $0x4e81a406 // smmla v6.4s, v0.16b, v1.16b
+	WORD $0x4e81a407 // smmla v7.4s, v0.16b, v1.16b
+	WORD $0x4e81a408 // smmla v8.4s, v0.16b, v1.16b
+	WORD $0x4e81a409 // smmla v9.4s, v0.16b, v1.16b
+	WORD $0x4e81a40a // smmla v10.4s, v0.16b, v1.16b
+	WORD $0x4e81a40b // smmla v11.4s, v0.16b, v1.16b
+	WORD $0x4e81a40c // smmla v12.4s, v0.16b, v1.16b
+	WORD $0x4e81a40d // smmla v13.4s, v0.16b, v1.16b
+	WORD $0x4e81a40e // smmla v14.4s, v0.16b, v1.16b
+	WORD $0x4e81a40f // smmla v15.4s, v0.16b, v1.16b
+	WORD $0x4e81a410 // smmla v16.4s, v0.16b, v1.16b
+	WORD $0x4e81a411 // smmla v17.4s, v0.16b, v1.16b
+	WORD $0x4e81a412 // smmla v18.4s, v0.16b, v1.16b
+	WORD $0x4e81a413 // smmla v19.4s, v0.16b, v1.16b
+	WORD $0x4e81a414 // smmla v20.4s, v0.16b, v1.16b
+	WORD $0x4e81a415 // smmla v21.4s, v0.16b, v1.16b
+	WORD $0x4e81a416 // smmla v22.4s, v0.16b, v1.16b
+	WORD $0x4e81a417 // smmla v23.4s, v0.16b, v1.16b
+	WORD $0x4e81a418 // smmla v24.4s, v0.16b, v1.16b
+	WORD $0x4e81a419 // smmla v25.4s, v0.16b, v1.16b
+	WORD $0x4e81a402 // smmla v2.4s, v0.16b, v1.16b
+	WORD $0x4e81a403 // smmla v3.4s, v0.16b, v1.16b
+	WORD $0x4e81a404 // smmla v4.4s, v0.16b, v1.16b
+	WORD $0x4e81a405 // smmla v5.4s, v0.16b, v1.16b
+	WORD $0x4e81a406 // smmla v6.4s, v0.16b, v1.16b
+	WORD $0x4e81a407 // smmla v7.4s, v0.16b, v1.16b
+	WORD $0x4e81a408 // smmla v8.4s, v0.16b, v1.16b
+	WORD $0x4e81a409 // smmla v9.4s, v0.16b, v1.16b
+	WORD $0x4e81a40a // smmla v10.4s, v0.16b, v1.16b
+	WORD $0x4e81a40b // smmla v11.4s, v0.16b, v1.16b
+	WORD $0x4e81a40c // smmla v12.4s, v0.16b, v1.16b
+	WORD $0x4e81a40d // smmla v13.4s, v0.16b, v1.16b
+	WORD $0x4e81a40e // smmla v14.4s, v0.16b, v1.16b
+	WORD $0x4e81a40f // smmla v15.4s, v0.16b, v1.16b
+	WORD $0x4e81a410 // smmla v16.4s, v0.16b, v1.16b
+	WORD $0x4e81a411 // smmla v17.4s, v0.16b, v1.16b
+	WORD $0x4e81a412 // smmla v18.4s, v0.16b, v1.16b
+	WORD $0x4e81a413 // smmla v19.4s, v0.16b, v1.16b
+	WORD $0x4e81a414 // smmla v20.4s, v0.16b, v1.16b
+	WORD $0x4e81a415 // smmla v21.4s, v0.16b, v1.16b
+	WORD $0x4e81a416 // smmla v22.4s, v0.16b, v1.16b
+	WORD $0x4e81a417 // smmla v23.4s, v0.16b, v1.16b
+	WORD $0x4e81a418 // smmla v24.4s, v0.16b, v1.16b
+	WORD $0x4e81a419 // smmla v25.4s, v0.16b, v1.16b
+	WORD $0x4e81a402 // smmla v2.4s, v0.16b, v1.16b
+	WORD $0x4e81a403 // smmla v3.4s, v0.16b, v1.16b
+	WORD $0x4e81a404 // smmla v4.4s, v0.16b, v1.16b
+	WORD $0x4e81a405 // smmla v5.4s, v0.16b, v1.16b
+	WORD $0x4e81a406 // smmla v6.4s, v0.16b, v1.16b
+	WORD $0x4e81a407 // smmla v7.4s, v0.16b, v1.16b
+	WORD $0x4e81a408 // smmla v8.4s, v0.16b, v1.16b
+	WORD $0x4e81a409 // smmla v9.4s, v0.16b, v1.16b
+	WORD $0x4e81a40a // smmla v10.4s, v0.16b, v1.16b
+	WORD $0x4e81a40b // smmla v11.4s, v0.16b, v1.16b
+	WORD $0x4e81a40c // smmla v12.4s, v0.16b, v1.16b
+	WORD $0x4e81a40d // smmla v13.4s, v0.16b, v1.16b
+	WORD $0x4e81a40e // smmla v14.4s, v0.16b, v1.16b
+	WORD $0x4e81a40f // smmla v15.4s, v0.16b, v1.16b
+	WORD $0x4e81a410 // smmla v16.4s, v0.16b, v1.16b
+	WORD $0x4e81a411 // smmla v17.4s, v0.16b, v1.16b
+	WORD $0x4e81a412 // smmla v18.4s, v0.16b, v1.16b
+	WORD $0x4e81a413 // smmla v19.4s, v0.16b, v1.16b
+	WORD $0x4e81a414 // smmla v20.4s, v0.16b, v1.16b
+	WORD $0x4e81a415 // smmla v21.4s, v0.16b, v1.16b
+	WORD $0x4e81a416 // smmla v22.4s, v0.16b, v1.16b
+	WORD $0x4e81a417 // smmla v23.4s, v0.16b, v1.16b
+	WORD $0x4e81a418 // smmla v24.4s, v0.16b, v1.16b
+	WORD $0x4e81a419 // smmla v25.4s, v0.16b, v1.16b
+	WORD $0xd1000400 // sub x0, x0, #1
+	WORD $0xf100041f // cmp x0, #1
+	BGE loop1
+done2:
+	MOVD sums_base+0(FP), R0
+	WORD $0xad000c02 // stp q2, q3, [x0, #0]
+	WORD $0xad011404 // stp q4, q5, [x0, #32]
+	WORD $0xad021c06 // stp q6, q7, [x0, #64]
+	WORD $0xad032408 // stp q8, q9, [x0, #96]
+	WORD $0xad042c0a // stp q10, q11, [x0, #128]
+	WORD $0xad05340c // stp q12, q13, [x0, #160]
+	WORD $0xad063c0e // stp q14, q15, [x0, #192]
+	WORD $0xad074410 // stp q16, q17, [x0, #224]
+	WORD $0xad084c12 // stp q18, q19, [x0, #256]
+	WORD $0xad095414 // stp q20, q21, [x0, #288]
+	WORD $0xad0a5c16 // stp q22, q23, [x0, #320]
+	WORD $0xad0b6418 // stp q24, q25, [x0, #352]
+	RET

@@ -2804,6 +2804,209 @@ loop1:
 done2:
 	RET
 
+TEXT ·readNEON(SB), NOSPLIT, $0-72
+	MOVD x_Data_base+24(FP), R0
+	MOVD x_Stride+64(FP), R1
+	WORD $0xd37ef421 // lsl x1, x1, #2
+	WORD $0x8b010002 // add x2, x0, x1, lsl #0
+	WORD $0x8b010043 // add x3, x2, x1, lsl #0
+	WORD $0x8b010061 // add x1, x3, x1, lsl #0
+	WORD $0x6f00e400 // movi v0.2d, #0
+	WORD $0x6f00e401 // movi v1.2d, #0
+	WORD $0x6f00e402 // movi v2.2d, #0
+	WORD $0x6f00e403 // movi v3.2d, #0
+	MOVD x_Cols+56(FP), R4
+	WORD $0xf100409f // cmp x4, #16
+	BLT done2
+loop1:
+	WORD $0xf9820002 // prfm pldl2keep, [x0, #1024]
+	WORD $0xad401404 // ldp q4, q5, [x0, #0]
+	WORD $0xad411c06 // ldp q6, q7, [x0, #32]
+	WORD $0x6e241c00 // eor v0.16b, v0.16b, v4.16b
+	WORD $0x6e251c21 // eor v1.16b, v1.16b, v5.16b
+	WORD $0x6e261c42 // eor v2.16b, v2.16b, v6.16b
+	WORD $0x6e271c63 // eor v3.16b, v3.16b, v7.16b
+	WORD $0xf9820042 // prfm pldl2keep, [x2, #1024]
+	WORD $0xad401444 // ldp q4, q5, [x2, #0]
+	WORD $0xad411c46 // ldp q6, q7, [x2, #32]
+	WORD $0x6e241c00 // eor v0.16b, v0.16b, v4.16b
+	WORD $0x6e251c21 // eor v1.16b, v1.16b, v5.16b
+	WORD $0x6e261c42 // eor v2.16b, v2.16b, v6.16b
+	WORD $0x6e271c63 // eor v3.16b, v3.16b, v7.16b
+	WORD $0xf9820062 // prfm pldl2keep, [x3, #1024]
+	WORD $0xad401464 // ldp q4, q5, [x3, #0]
+	WORD $0xad411c66 // ldp q6, q7, [x3, #32]
+	WORD $0x6e241c00 // eor v0.16b, v0.16b, v4.16b
+	WORD $0x6e251c21 // eor v1.16b, v1.16b, v5.16b
+	WORD $0x6e261c42 // eor v2.16b, v2.16b, v6.16b
+	WORD $0x6e271c63 // eor v3.16b, v3.16b, v7.16b
+	WORD $0xf9820022 // prfm pldl2keep, [x1, #1024]
+	WORD $0xad401424 // ldp q4, q5, [x1, #0]
+	WORD $0xad411c26 // ldp q6, q7, [x1, #32]
+	WORD $0x6e241c00 // eor v0.16b, v0.16b, v4.16b
+	WORD $0x6e251c21 // eor v1.16b, v1.16b, v5.16b
+	WORD $0x6e261c42 // eor v2.16b, v2.16b, v6.16b
+	WORD $0x6e271c63 // eor v3.16b, v3.16b, v7.16b
+	WORD $0x91010000 // add x0, x0, #64
+	WORD $0x91010042 // add x2, x2, #64
+	WORD $0x91010063 // add x3, x3, #64
+	WORD $0x91010021 // add x1, x1, #64
+	WORD $0xd1004084 // sub x4, x4, #16
+	WORD $0xf100409f // cmp x4, #16
+	BGE loop1
+done2:
+	MOVD sum_base+0(FP), R0
+	WORD $0xad000400 // stp q0, q1, [x0, #0]
+	WORD $0xad010c02 // stp q2, q3, [x0, #32]
+	RET
+
+TEXT ·peakF32NEON(SB), NOSPLIT, $0-56
+	MOVD x_base+24(FP), R0
+	WORD $0x3cc00000 // ldur q0, [x0, #0]
+	WORD $0x3cc40001 // ldur q1, [x0, #64]
+	WORD $0x6f00e402 // movi v2.2d, #0
+	WORD $0x6f00e403 // movi v3.2d, #0
+	WORD $0x6f00e404 // movi v4.2d, #0
+	WORD $0x6f00e405 // movi v5.2d, #0
+	WORD $0x6f00e406 // movi v6.2d, #0
+	WORD $0x6f00e407 // movi v7.2d, #0
+	WORD $0x6f00e408 // movi v8.2d, #0
+	WORD $0x6f00e409 // movi v9.2d, #0
+	WORD $0x6f00e40a // movi v10.2d, #0
+	WORD $0x6f00e40b // movi v11.2d, #0
+	WORD $0x6f00e40c // movi v12.2d, #0
+	WORD $0x6f00e40d // movi v13.2d, #0
+	WORD $0x6f00e40e // movi v14.2d, #0
+	WORD $0x6f00e40f // movi v15.2d, #0
+	WORD $0x6f00e410 // movi v16.2d, #0
+	WORD $0x6f00e411 // movi v17.2d, #0
+	WORD $0x6f00e412 // movi v18.2d, #0
+	WORD $0x6f00e413 // movi v19.2d, #0
+	WORD $0x6f00e414 // movi v20.2d, #0
+	WORD $0x6f00e415 // movi v21.2d, #0
+	WORD $0x6f00e416 // movi v22.2d, #0
+	WORD $0x6f00e417 // movi v23.2d, #0
+	WORD $0x6f00e418 // movi v24.2d, #0
+	WORD $0x6f00e419 // movi v25.2d, #0
+	MOVD turns+48(FP), R0
+	WORD $0xf100041f // cmp x0, #1
+	BLT done2
+loop1:
+	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
+	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
+	WORD $0x4e21cc04 // fmla v4.4s, v0.4s, v1.4s
+	WORD $0x4e21cc05 // fmla v5.4s, v0.4s, v1.4s
+	WORD $0x4e21cc06 // fmla v6.4s, v0.4s, v1.4s
+	WORD $0x4e21cc07 // fmla v7.4s, v0.4s, v1.4s
+	WORD $0x4e21cc08 // fmla v8.4s, v0.4s, v1.4s
+	WORD $0x4e21cc09 // fmla v9.4s, v0.4s, v1.4s
+	WORD $0x4e21cc0a // fmla v10.4s, v0.4s, v1.4s
+	WORD $0x4e21cc0b // fmla v11.4s, v0.4s, v1.4s
+	WORD $0x4e21cc0c // fmla v12.4s, v0.4s, v1.4s
+	WORD $0x4e21cc0d // fmla v13.4s, v0.4s, v1.4s
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
+	WORD $0x4e21cc10 // fmla v16.4s, v0.4s, v1.4s
+	WORD $0x4e21cc11 // fmla v17.4s, v0.4s, v1.4s
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
+	WORD $0x4e21cc14 // fmla v20.4s, v0.4s, v1.4s
+	WORD $0x4e21cc15 // fmla v21.4s, v0.4s, v1.4s
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
+	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
+	WORD $0x4e21cc04 // fmla v4.4s, v0.4s, v1.4s
+	WORD $0x4e21cc05 // fmla v5.4s, v0.4s, v1.4s
+	WORD $0x4e21cc06 // fmla v6.4s, v0.4s, v1.4s
+	WORD $0x4e21cc07 // fmla v7.4s, v0.4s, v1.4s
+	WORD $0x4e21cc08 // fmla v8.4s, v0.4s, v1.4s
+	WORD $0x4e21cc09 // fmla v9.4s, v0.4s, v1.4s
+	WORD $0x4e21cc0a // fmla v10.4s, v0.4s, v1.4s
+	WORD $0x4e21cc0b // fmla v11.4s, v0.4s, v1.4s
+	WORD $0x4e21cc0c // fmla v12.4s, v0.4s, v1.4s
+	WORD $0x4e21cc0d // fmla v13.4s, v0.4s, v1.4s
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
+	WORD $0x4e21cc10 // fmla v16.4s, v0.4s, v1.4s
+	WORD $0x4e21cc11 // fmla v17.4s, v0.4s, v1.4s
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
+	WORD $0x4e21cc14 // fmla v20.4s, v0.4s, v1.4s
+	WORD $0x4e21cc15 // fmla v21.4s, v0.4s, v1.4s
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
+	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
+	WORD $0x4e21cc04 // fmla v4.4s, v0.4s, v1.4s
+	WORD $0x4e21cc05 // fmla v5.4s, v0.4s, v1.4s
+	WORD $0x4e21cc06 // fmla v6.4s, v0.4s, v1.4s
+	WORD $0x4e21cc07 // fmla v7.4s, v0.4s, v1.4s
+	WORD $0x4e21cc08 // fmla v8.4s, v0.4s, v1.4s
+	WORD $0x4e21cc09 // fmla v9.4s, v0.4s, v1.4s
+	WORD $0x4e21cc0a // fmla v10.4s, v0.4s, v1.4s
+	WORD $0x4e21cc0b // fmla v11.4s, v0.4s, v1.4s
+	WORD $0x4e21cc0c // fmla v12.4s, v0.4s, v1.4s
+	WORD $0x4e21cc0d // fmla v13.4s, v0.4s, v1.4s
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
+	WORD $0x4e21cc10 // fmla v16.4s, v0.4s, v1.4s
+	WORD $0x4e21cc11 // fmla v17.4s, v0.4s, v1.4s
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
+	WORD $0x4e21cc14 // fmla v20.4s, v0.4s, v1.4s
+	WORD $0x4e21cc15 // fmla v21.4s, v0.4s, v1.4s
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
+	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
+	WORD $0x4e21cc04 // fmla v4.4s, v0.4s, v1.4s
+	WORD $0x4e21cc05 // fmla v5.4s, v0.4s, v1.4s
+	WORD $0x4e21cc06 // fmla v6.4s, v0.4s, v1.4s
+	WORD $0x4e21cc07 // fmla v7.4s, v0.4s, v1.4s
+	WORD $0x4e21cc08 // fmla v8.4s, v0.4s, v1.4s
+	WORD $0x4e21cc09 // fmla v9.4s, v0.4s, v1.4s
+	WORD $0x4e21cc0a // fmla v10.4s, v0.4s, v1.4s
+	WORD $0x4e21cc0b // fmla v11.4s, v0.4s, v1.4s
+	WORD $0x4e21cc0c // fmla v12.4s, v0.4s, v1.4s
+	WORD $0x4e21cc0d // fmla v13.4s, v0.4s, v1.4s
+	WORD $0x4e21cc0e // fmla v14.4s, v0.4s, v1.4s
+	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
+	WORD $0x4e21cc10 // fmla v16.4s, v0.4s, v1.4s
+	WORD $0x4e21cc11 // fmla v17.4s, v0.4s, v1.4s
+	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
+	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
+	WORD $0x4e21cc14 // fmla v20.4s, v0.4s, v1.4s
+	WORD $0x4e21cc15 // fmla v21.4s, v0.4s, v1.4s
+	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
+	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
+	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
+	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
+	WORD $0xd1000400 // sub x0, x0, #1
+	WORD $0xf100041f // cmp x0, #1
+	BGE loop1
+done2:
+	MOVD sums_base+0(FP), R0
+	WORD $0xad000c02 // stp q2, q3, [x0, #0]
+	WORD $0xad011404 // stp q4, q5, [x0, #32]
+	WORD $0xad021c06 // stp q6, q7, [x0, #64]
+	WORD $0xad032408 // stp q8, q9, [x0, #96]
+	WORD $0xad042c0a // stp q10, q11, [x0, #128]
+	WORD $0xad05340c // stp q12, q13, [x0, #160]
+	WORD $0xad063c0e // stp q14, q15, [x0, #192]
+	WORD $0xad074410 // stp q16, q17, [x0, #224]
+	WORD $0xad084c12 // stp q18, q19, [x0, #256]
+	WORD $0xad095414 // stp q20, q21, [x0, #288]
+	WORD $0xad0a5c16 // stp q22, q23, [x0, #320]
+	WORD $0xad0b6418 // stp q24, q25, [x0, #352]
+	RET
+
 TEXT ·tileInt8NEON(SB), NOSPLIT, $0-176
 	MOVD c_Rows+24(FP), R0
 	WORD $0xf100181f // cmp x0, #6
@@ -6036,6 +6239,153 @@ done28:
 	WORD $0xad062408 // stp q8, q9, [x0, #192]
 	WORD $0xad072c0a // stp q10, q11, [x0, #224]
 skip26:
+	RET
+
+TEXT ·peakInt8NEON(SB), NOSPLIT, $0-56
+	MOVD x_base+24(FP), R0
+	WORD $0x3cc00000 // ldur q0, [x0, #0]
+	WORD $0x3cc40001 // ldur q1, [x0, #64]
+	WORD $0x6f00e402 // movi v2.2d, #0
+	WORD $0x6f00e403 // movi v3.2d, #0
+	WORD $0x6f00e404 // movi v4.2d, #0
+	WORD $0x6f00e405 // movi v5.2d, #0
+	WORD $0x6f00e406 // movi v6.2d, #0
+	WORD $0x6f00e407 // movi v7.2d, #0
+	WORD $0x6f00e408 // movi v8.2d, #0
+	WORD $0x6f00e409 // movi v9.2d, #0
+	WORD $0x6f00e40a // movi v10.2d, #0
+	WORD $0x6f00e40b // movi v11.2d, #0
+	WORD $0x6f00e40c // movi v12.2d, #0
+	WORD $0x6f00e40d // movi v13.2d, #0
+	WORD $0x6f00e40e // movi v14.2d, #0
+	WORD $0x6f00e40f // movi v15.2d, #0
+	WORD $0x6f00e410 // movi v16.2d, #0
+	WORD $0x6f00e411 // movi v17.2d, #0
+	WORD $0x6f00e412 // movi v18.2d, #0
+	WORD $0x6f00e413 // movi v19.2d, #0
+	WORD $0x6f00e414 // movi v20.2d, #0
+	WORD $0x6f00e415 // movi v21.2d, #0
+	WORD $0x6f00e416 // movi v22.2d, #0
+	WORD $0x6f00e417 // movi v23.2d, #0
+	WORD $0x6f00e418 // movi v24.2d, #0
+	WORD $0x6f00e419 // movi v25.2d, #0
+	MOVD turns+48(FP), R0
+	WORD $0xf100041f // cmp x0, #1
+	BLT done2
+loop1:
+	WORD $0x0e218002 // smlal v2.8h, v0.8b, v1.8b
+	WORD $0x0e218003 // smlal v3.8h, v0.8b, v1.8b
+	WORD $0x0e218004 // smlal v4.8h, v0.8b, v1.8b
+	WORD $0x0e218005 // smlal v5.8h, v0.8b, v1.8b
+	WORD $0x0e218006 // smlal v6.8h, v0.8b, v1.8b
+	WORD $0x0e218007 // smlal v7.8h, v0.8b, v1.8b
+	WORD $0x0e218008 // smlal v8.8h, v0.8b, v1.8b
+	WORD $0x0e218009 // smlal v9.8h, v0.8b, v1.8b
+	WORD $0x0e21800a // smlal v10.8h, v0.8b, v1.8b
+	WORD $0x0e21800b // smlal v11.8h, v0.8b, v1.8b
+	WORD $0x0e21800c // smlal v12.8h, v0.8b, v1.8b
+	WORD $0x0e21800d // smlal v13.8h, v0.8b, v1.8b
+	WORD $0x0e21800e // smlal v14.8h, v0.8b, v1.8b
+	WORD $0x0e21800f // smlal v15.8h, v0.8b, v1.8b
+	WORD $0x0e218010 // smlal v16.8h, v0.8b, v1.8b
+	WORD $0x0e218011 // smlal v17.8h, v0.8b, v1.8b
+	WORD $0x0e218012 // smlal v18.8h, v0.8b, v1.8b
+	WORD $0x0e218013 // smlal v19.8h, v0.8b, v1.8b
+	WORD $0x0e218014 // smlal v20.8h, v0.8b, v1.8b
+	WORD $0x0e218015 // smlal v21.8h, v0.8b, v1.8b
+	WORD $0x0e218016 // smlal v22.8h, v0.8b, v1.8b
+	WORD $0x0e218017 // smlal v23.8h, v0.8b, v1.8b
+	WORD $0x0e218018 // smlal v24.8h, v0.8b, v1.8b
+	WORD $0x0e218019 // smlal v25.8h, v0.8b, v1.8b
+	WORD $0x0e218002 // smlal v2.8h, v0.8b, v1.8b
+	WORD $0x0e218003 // smlal v3.8h, v0.8b, v1.8b
+	WORD $0x0e218004 // smlal v4.8h, v0.8b, v1.8b
+	WORD $0x0e218005 // smlal v5.8h, v0.8b, v1.8b
+	WORD $0x0e218006 // smlal v6.8h, v0.8b, v1.8b
+	WORD $0x0e218007 // smlal v7.8h, v0.8b, v1.8b
+	WORD $0x0e218008 // smlal v8.8h, v0.8b, v1.8b
+	WORD $0x0e218009 // smlal v9.8h, v0.8b, v1.8b
+	WORD $0x0e21800a // smlal v10.8h, v0.8b, v1.8b
+	WORD $0x0e21800b // smlal v11.8h, v0.8b, v1.8b
+	WORD $0x0e21800c // smlal v12.8h, v0.8b, v1.8b
+	WORD $0x0e21800d // smlal v13.8h, v0.8b, v1.8b
+	WORD $0x0e21800e // smlal v14.8h, v0.8b, v1.8b
+	WORD $0x0e21800f // smlal v15.8h, v0.8b, v1.8b
+	WORD $0x0e218010 // smlal v16.8h, v0.8b, v1.8b
+	WORD $0x0e218011 // smlal v17.8h, v0.8b, v1.8b
+	WORD $0x0e218012 // smlal v18.8h, v0.8b, v1.8b
+	WORD $0x0e218013 // smlal v19.8h, v0.8b, v1.8b
+	WORD $0x0e218014 // smlal v20.8h, v0.8b, v1.8b
+	WORD $0x0e218015 // smlal v21.8h, v0.8b, v1.8b
+	WORD $0x0e218016 // smlal v22.8h, v0.8b, v1.8b
+	WORD $0x0e218017 // smlal v23.8h, v0.8b, v1.8b
+	WORD $0x0e218018 // smlal v24.8h, v0.8b, v1.8b
+	WORD $0x0e218019 // smlal v25.8h, v0.8b, v1.8b
+	WORD $0x0e218002 // smlal v2.8h, v0.8b, v1.8b
+	WORD $0x0e218003 // smlal v3.8h, v0.8b, v1.8b
+	WORD $0x0e218004 // smlal v4.8h, v0.8b, v1.8b
+	WORD $0x0e218005 // smlal v5.8h, v0.8b, v1.8b
+	WORD $0x0e218006 // smlal v6.8h, v0.8b, v1.8b
+	WORD $0x0e218007 // smlal v7.8h, v0.8b, v1.8b
+	WORD $0x0e218008 // smlal v8.8h, v0.8b, v1.8b
+	WORD $0x0e218009 // smlal v9.8h, v0.8b, v1.8b
+	WORD $0x0e21800a // smlal v10.8h, v0.8b, v1.8b
+	WORD $0x0e21800b // smlal v11.8h, v0.8b, v1.8b
+	WORD $0x0e21800c // smlal v12.8h, v0.8b, v1.8b
+	WORD $0x0e21800d // smlal v13.8h, v0.8b, v1.8b
+	WORD $0x0e21800e // smlal v14.8h, v0.8b, v1.8b
+	WORD $0x0e21800f // smlal v15.8h, v0.8b, v1.8b
+	WORD $0x0e218010 // smlal v16.8h, v0.8b, v1.8b
+	WORD $0x0e218011 // smlal v17.8h, v0.8b, v1.8b
+	WORD $0x0e218012 // smlal v18.8h, v0.8b, v1.8b
+	WORD $0x0e218013 // smlal v19.8h, v0.8b, v1.8b
+	WORD $0x0e218014 // smlal v20.8h, v0.8b, v1.8b
+	WORD $0x0e218015 // smlal v21.8h, v0.8b, v1.8b
+	WORD $0x0e218016 // smlal v22.8h, v0.8b, v1.8b
+	WORD $0x0e218017 // smlal v23.8h, v0.8b, v1.8b
+	WORD $0x0e218018 // smlal v24.8h, v0.8b, v1.8b
+	WORD $0x0e218019 // smlal v25.8h, v0.8b, v1.8b
+	WORD $0x0e218002 // smlal v2.8h, v0.8b, v1.8b
+	WORD $0x0e218003 // smlal v3.8h, v0.8b, v1.8b
+	WORD $0x0e218004 // smlal v4.8h, v0.8b, v1.8b
+	WORD $0x0e218005 // smlal v5.8h, v0.8b, v1.8b
+	WORD $0x0e218006 // smlal v6.8h, v0.8b, v1.8b
+	WORD $0x0e218007 // smlal v7.8h, v0.8b, v1.8b
+	WORD $0x0e218008 // smlal v8.8h, v0.8b, v1.8b
+	WORD $0x0e218009 // smlal v9.8h, v0.8b, v1.8b
+	WORD $0x0e21800a // smlal v10.8h, v0.8b, v1.8b
+	WORD $0x0e21800b // smlal v11.8h, v0.8b, v1.8b
+	WORD $0x0e21800c // smlal v12.8h, v0.8b, v1.8b
+	WORD $0x0e21800d // smlal v13.8h, v0.8b, v1.8b
+	WORD $0x0e21800e // smlal v14.8h, v0.8b, v1.8b
+	WORD $0x0e21800f // smlal v15.8h, v0.8b, v1.8b
+	WORD $0x0e218010 // smlal v16.8h, v0.8b, v1.8b
+	WORD $0x0e218011 // smlal v17.8h, v0.8b, v1.8b
+	WORD $0x0e218012 // smlal v18.8h, v0.8b, v1.8b
+	WORD $0x0e218013 // smlal v19.8h, v0.8b, v1.8b
+	WORD $0x0e218014 // smlal v20.8h, v0.8b, v1.8b
+	WORD $0x0e218015 // smlal v21.8h, v0.8b, v1.8b
+	WORD $0x0e218016 // smlal v22.8h, v0.8b, v1.8b
+	WORD $0x0e218017 // smlal v23.8h, v0.8b, v1.8b
+	WORD $0x0e218018 // smlal v24.8h, v0.8b, v1.8b
+	WORD $0x0e218019 // smlal v25.8h, v0.8b, v1.8b
+	WORD $0xd1000400 // sub x0, x0, #1
+	WORD $0xf100041f // cmp x0, #1
+	BGE loop1
+done2:
+	MOVD sums_base+0(FP), R0
+	WORD $0xad000c02 // stp q2, q3, [x0, #0]
+	WORD $0xad011404 // stp q4, q5, [x0, #32]
+	WORD $0xad021c06 // stp q6, q7, [x0, #64]
+	WORD $0xad032408 // stp q8, q9, [x0, #96]
+	WORD $0xad042c0a // stp q10, q11, [x0, #128]
+	WORD $0xad05340c // stp q12, q13, [x0, #160]
+	WORD $0xad063c0e // stp q14, q15, [x0, #192]
+	WORD $0xad074410 // stp q16, q17, [x0, #224]
+	WORD $0xad084c12 // stp q18, q19, [x0, #256]
+	WORD $0xad095414 // stp q20, q21, [x0, #288]
+	WORD $0xad0a5c16 // stp q22, q23, [x0, #320]
+	WORD $0xad0b6418 // stp q24, q25, [x0, #352]
 	RET
 
 DATA constants<>+0(SB)/8, $0x3f8000003f800000

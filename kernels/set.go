@@ -20,6 +20,8 @@ type routines struct {
 	rope                                      func(x, table Matrix)
 	rotate                                    func(dst, src, centre, factor, steps, next []float32, perNorm, perPair float32)
 	round                                     func(codes []byte, src, perStep []float32)
+	read                                      func(sum []float32, x Matrix)
+	peakF32                                   func(sums, x []float32, turns int)
 }
 
 // A Set is every operation in one family of instructions.
@@ -30,6 +32,7 @@ type Set struct {
 
 	routines
 	tileInt8  func(c Matrix, a Codes, w []byte, ahead prefetch)
+	peakInt8  func(sums, x []float32, turns int)
 	layout    Layout
 	narrow    bool // tileInt8 sums in 16 bits, and wants a block's scale and correction for each half of a lane
 	paired    bool // tileInt8 wants the codes of rows 2i and 2i+1 interleaved

@@ -41,7 +41,16 @@ func rotateAVX2(dst, src, centre, factor, steps, next []float32, perNorm, perPai
 func roundAVX2(codes []byte, src, perStep []float32)
 
 //go:noescape
+func readAVX2(sum []float32, x Matrix)
+
+//go:noescape
+func peakF32AVX2(sums, x []float32, turns int)
+
+//go:noescape
 func tileInt8AVX2(c Matrix, a Codes, w []byte, ahead prefetch)
+
+//go:noescape
+func peakInt8AVX2(sums, x []float32, turns int)
 
 var routinesAVX2 = routines{
 	tile:          tileAVX2,
@@ -56,10 +65,15 @@ var routinesAVX2 = routines{
 	rope:          ropeAVX2,
 	rotate:        rotateAVX2,
 	round:         roundAVX2,
+	read:          readAVX2,
+	peakF32:       peakF32AVX2,
 }
 
 //go:noescape
 func tileInt8AVXVNNI(c Matrix, a Codes, w []byte, ahead prefetch)
+
+//go:noescape
+func peakInt8AVXVNNI(sums, x []float32, turns int)
 
 //go:noescape
 func tileAVX512(c, a Matrix, b panels, resume int, ahead prefetch)
@@ -98,7 +112,16 @@ func rotateAVX512(dst, src, centre, factor, steps, next []float32, perNorm, perP
 func roundAVX512(codes []byte, src, perStep []float32)
 
 //go:noescape
+func readAVX512(sum []float32, x Matrix)
+
+//go:noescape
+func peakF32AVX512(sums, x []float32, turns int)
+
+//go:noescape
 func tileInt8AVX512(c Matrix, a Codes, w []byte, ahead prefetch)
+
+//go:noescape
+func peakInt8AVX512(sums, x []float32, turns int)
 
 var routinesAVX512 = routines{
 	tile:          tileAVX512,
@@ -113,7 +136,12 @@ var routinesAVX512 = routines{
 	rope:          ropeAVX512,
 	rotate:        rotateAVX512,
 	round:         roundAVX512,
+	read:          readAVX512,
+	peakF32:       peakF32AVX512,
 }
 
 //go:noescape
 func tileInt8AVX512VNNI(c Matrix, a Codes, w []byte, ahead prefetch)
+
+//go:noescape
+func peakInt8AVX512VNNI(sums, x []float32, turns int)

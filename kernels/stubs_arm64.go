@@ -41,7 +41,16 @@ func rotateNEON(dst, src, centre, factor, steps, next []float32, perNorm, perPai
 func roundNEON(codes []byte, src, perStep []float32)
 
 //go:noescape
+func readNEON(sum []float32, x Matrix)
+
+//go:noescape
+func peakF32NEON(sums, x []float32, turns int)
+
+//go:noescape
 func tileInt8NEON(c Matrix, a Codes, w []byte, ahead prefetch)
+
+//go:noescape
+func peakInt8NEON(sums, x []float32, turns int)
 
 var routinesNEON = routines{
 	tile:          tileNEON,
@@ -56,10 +65,18 @@ var routinesNEON = routines{
 	rope:          ropeNEON,
 	rotate:        rotateNEON,
 	round:         roundNEON,
+	read:          readNEON,
+	peakF32:       peakF32NEON,
 }
 
 //go:noescape
 func tileInt8DotProd(c Matrix, a Codes, w []byte, ahead prefetch)
 
 //go:noescape
+func peakInt8DotProd(sums, x []float32, turns int)
+
+//go:noescape
 func tileInt8I8MM(c Matrix, a Codes, w []byte, ahead prefetch)
+
+//go:noescape
+func peakInt8I8MM(sums, x []float32, turns int)

@@ -9,6 +9,8 @@ type wideningDot struct{}
 
 func (wideningDot) shape(*machine) dotShape { return dotShape{width: 4, panels: 1, rowsTogether: 1} }
 
+func (wideningDot) bare(m *machine, sums, a, b vector) { m.update(sums, opMulAddBytes, a, b) }
+
 func (wideningDot) begin(m *machine, c rows) (blockFunc, func()) {
 	const columns, runs = 4, strip / 16
 	totals := m.zeroRegisters(len(c.at))
@@ -54,6 +56,14 @@ func (wideningDot) begin(m *machine, c rows) (blockFunc, func()) {
 type pairedDot struct{ matrix bool }
 
 func (pairedDot) shape(*machine) dotShape { return dotShape{width: 8, panels: 1, rowsTogether: 2} }
+
+func (d pairedDot) bare(m *machine, sums, a, b vector) {
+	if d.matrix {
+		m.update(sums, opDotMatrix, a, b)
+	} else {
+		m.update(sums, opDotLane, a, b)
+	}
+}
 
 func (d pairedDot) begin(m *machine, c rows) (blockFunc, func()) {
 	// A pair of rows has four registers: two for each row, or as a matrix one for each two columns.

@@ -25,6 +25,8 @@ func (offsetDot) shape(m *machine) dotShape {
 	return dotShape{width: lanes, panels: m.tilePanels, rowsTogether: 1}
 }
 
+func (d offsetDot) bare(m *machine, sums, a, b vector) { d.accumulate(m, sums, a, b) }
+
 // begin keeps the totals in c, which leaves the registers to a block's sums.
 func (d offsetDot) begin(m *machine, c rows) (blockFunc, func()) {
 	zero := m.zeroRegisters(1)

@@ -49,6 +49,8 @@ func vectorKernels() []kernel {
 		{"rope", "x, table Matrix", rope},
 		{"rotate", "dst, src, centre, factor, steps, next []float32, perNorm, perPair float32", rotate},
 		{"round", "codes []byte, src, perStep []float32", round},
+		{"read", "sum []float32, x Matrix", read},
+		peakKernel("peakF32", mulAdd),
 	}
 }
 

@@ -25,9 +25,9 @@ func neonFiles() []file {
 		}
 	}
 	return []file{
-		{newTarget("NEON"), append(vectorKernels(), int8Kernel(wideningDot{}))},
-		{newTarget("DotProd"), []kernel{int8Kernel(pairedDot{})}},
-		{newTarget("I8MM"), []kernel{int8Kernel(pairedDot{matrix: true})}},
+		{newTarget("NEON"), append(vectorKernels(), int8Kernels(wideningDot{})...)},
+		{newTarget("DotProd"), int8Kernels(pairedDot{})},
+		{newTarget("I8MM"), int8Kernels(pairedDot{matrix: true})},
 	}
 }
 

@@ -13,6 +13,8 @@ type dot interface {
 	shape(m *machine) dotShape
 	// begin starts the totals of c's next columns at zero. finish leaves them in c, as 32-bit integers.
 	begin(m *machine, c rows) (block blockFunc, finish func())
+	// bare adds products of a and b to sums, with the instructions of a block's inner loop and no others.
+	bare(m *machine, sums, a, b vector)
 }
 
 type dotShape struct {

@@ -32,10 +32,10 @@ func x86Files() []file {
 		return t
 	}
 	return []file{
-		{newTarget("AVX2", 32), append(vectorKernels(), int8Kernel(narrowDot))},
-		{newTarget("AVXVNNI", 32), []kernel{int8Kernel(vnniDot)}},
-		{newTarget("AVX512", 64), append(vectorKernels(), int8Kernel(narrowDot))},
-		{newTarget("AVX512VNNI", 64), []kernel{int8Kernel(vnniDot)}},
+		{newTarget("AVX2", 32), append(vectorKernels(), int8Kernels(narrowDot)...)},
+		{newTarget("AVXVNNI", 32), int8Kernels(vnniDot)},
+		{newTarget("AVX512", 64), append(vectorKernels(), int8Kernels(narrowDot)...)},
+		{newTarget("AVX512VNNI", 64), int8Kernels(vnniDot)},
 	}
 }
 
