@@ -29,7 +29,8 @@ const (
 
 const (
 	maxConfigBytes    = 16 << 20
-	maxTokenizerBytes = 512 << 20
+	maxTokenizerBytes = 256 << 20
+	maxWeightsBytes   = 64 << 30
 )
 
 // folder is a directory on disk or in an fs.FS.
@@ -124,7 +125,9 @@ func (o origin) outdated() bool {
 	return stampOf(info) != o.Stamp
 }
 
-func (p place) open() (*file, error) {
+func (p place) open() (*file, error) { return p.openUpTo(maxWeightsBytes) }
+
+func (p place) openUpTo(limit int64) (*file, error) {
 	f, err := p.fsys.Open(p.name)
 	if err != nil {
 		return nil, p.wrap(err)
@@ -138,14 +141,19 @@ func (p place) open() (*file, error) {
 	if !info.Mode().IsRegular() {
 		return nil, p.wrap(errors.New("not a regular file"))
 	}
+	if info.Size() > limit {
+		return nil, p.wrap(fmt.Errorf("its %d bytes are over the limit of %d", info.Size(), limit))
+	}
 	out := &file{place: p, modified: info.ModTime()}
 	if onDisk, ok := f.(*os.File); ok {
 		if out.origin.Path, err = filepath.Abs(onDisk.Name()); err == nil {
-			out.region, err = mapFile(onDisk, info.Size())
+			out.region, err = mapFile(onDisk, out.origin.Path, info)
 		}
 		out.origin.Stamp, out.settled = stampOf(info), now.Sub(info.ModTime()).Abs() > timeGrain
 	} else if data, hash, ok := embedded(f); ok {
 		out.data, out.origin.Stamp, out.settled = data, hash, true
+	} else if lent, ok := f.(interface{ LentBytes() []byte }); ok { // seeded weights, which several models share
+		out.data = lent.LentBytes()
 	} else {
 		out.region, err = readOffHeap(f, info.Size())
 	}
@@ -181,26 +189,4 @@ func embedded(f fs.File) (data []byte, hash string, ok bool) {
 		return nil, "", false
 	}
 	return unsafe.Slice(unsafe.StringData(text.String()), text.Len()), fmt.Sprintf("%d %x", text.Len(), sum), true
-}
-
-// writeAtomically leaves either all of the parts at name, or whatever was there before.
-func writeAtomically(name string, parts ...[]byte) error {
-	f, err := os.CreateTemp(filepath.Dir(name), filepath.Base(name)+".*"+partialSuffix)
-	if err != nil {
-		return err
-	}
-	for _, part := range parts {
-		if err == nil {
-			_, err = f.Write(part)
-		}
-	}
-	// The mode lets an image that root built run as another user. Not every file system has modes.
-	_ = f.Chmod(0o644)
-	if err = errors.Join(err, f.Close()); err == nil {
-		err = os.Rename(f.Name(), name)
-	}
-	if err != nil {
-		_ = os.Remove(f.Name())
-	}
-	return err
 }
