@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
-	"slices"
 
 	"github.com/layago/laya-go/internal/pyjson"
 	"github.com/layago/laya-go/internal/textfile"
@@ -149,7 +147,7 @@ func (c *Calibration) value() pyjson.Value {
 	o.set("subfolder", pyjson.NewNull())
 	o.set("config", c.config)
 	o.set("binning_map", objectOf(c.Binning, func(bins Bins) pyjson.Value {
-		return pyjson.NewObject(pyjson.Pair("bins", pyjson.NewInt(len(bins))), pyjson.Pair("values", floatArray(bins)))
+		return pyjson.NewObject(pyjson.Pair("bins", pyjson.NewInt(len(bins))), pyjson.Pair("values", arrayOf(bins, pyjson.NewFloat)))
 	}))
 	added.set("version", pyjson.NewInt(addedFormat))
 	added.textOrNull("weights_digest", c.Digest)
@@ -161,21 +159,4 @@ func (c *Calibration) value() pyjson.Value {
 	added.set("min_confidence", c.MinConfidence.value())
 	o.set(addedKey, added.value())
 	return o.value()
-}
-
-// objectOf writes a map in the order of its keys.
-func objectOf[T any](m map[string]T, value func(T) pyjson.Value) pyjson.Value {
-	var o object
-	for _, key := range slices.Sorted(maps.Keys(m)) {
-		o.set(key, value(m[key]))
-	}
-	return o.value()
-}
-
-func floatArray(values []float64) pyjson.Value {
-	items := make([]pyjson.Value, len(values))
-	for i, v := range values {
-		items[i] = pyjson.NewFloat(v)
-	}
-	return pyjson.NewArray(items...)
 }

@@ -2,7 +2,6 @@ package laya
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"slices"
 
@@ -58,9 +57,7 @@ func (j *job) settle(ctx context.Context) error {
 		return err
 	}
 	for _, c := range contests {
-		if err := c.decide(); err != nil {
-			return err
-		}
+		c.decide()
 	}
 	return nil
 }
@@ -87,18 +84,14 @@ func (b *batch) run(ctx context.Context, e runner, p Precision) error {
 }
 
 // decide takes the answer of the first view with the highest merit.
-func (c *contest) decide() error {
+func (c *contest) decide() {
 	best := -1.0
 	for i, out := range c.outputs {
-		if !isFinite(out) {
-			return fmt.Errorf("the model gave no finite answer to question %q; its weights may be damaged", c.question.ID)
-		}
 		if a := c.reading.answer(out); merit(a) > best {
 			a.Window = c.views[i].window
 			*c.answer, best = a, merit(a)
 		}
 	}
-	return nil
 }
 
 // merit ranks the windows' answers. A statement holds if it holds anywhere; otherwise the surest window is believed.
@@ -127,8 +120,8 @@ func (c *contest) contenders() (indices []int) {
 		lowest[i], highest[i] = c.meritRange(out)
 	}
 	leader := argmax(lowest)
-	for i, out := range c.outputs {
-		if highest[i] > lowest[leader] || highest[i] == lowest[leader] && i <= leader || !isFinite(out) {
+	for i := range c.outputs {
+		if highest[i] > lowest[leader] || highest[i] == lowest[leader] && i <= leader {
 			indices = append(indices, i)
 		}
 	}
@@ -137,9 +130,9 @@ func (c *contest) contenders() (indices []int) {
 
 // meritRange bounds the merit that an output would have in exact precision.
 func (c *contest) meritRange(out engine.Result) (lowest, highest float64) {
-	factor := math.Exp(float64(out.Tolerance) / c.temperature) // how far any odds can grow or shrink
-	if !isFinite(out) || math.IsInf(factor, 0) || math.IsNaN(factor) {
-		return 0, 1
+	factor, bounded := c.oddsFactor(out)
+	if !bounded {
+		return 0, math.Inf(1) // above any other's, so that it is always computed again
 	}
 	probabilities := softmax(out.Logits, float32(c.temperature))
 	slot, bins := argmax(probabilities), c.bins

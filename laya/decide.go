@@ -43,6 +43,11 @@ func decide(ctx context.Context, d Decider, states []any, s *schema.Schema, opti
 	return decisions, nil
 }
 
+// DecisionFor fills in a schema from a result that answers its questions, for callers that make their own [Request].
+func DecisionFor(s *schema.Schema, result Result) (Decision, error) {
+	return fillIn(s, s.Questions(), result)
+}
+
 // fillIn goes by ids and labels, since hooks and narrowing may have changed the questions that were asked.
 func fillIn(s *schema.Schema, questions Questions, result Result) (Decision, error) {
 	picks := make([]int, len(questions))

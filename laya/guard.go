@@ -2,7 +2,6 @@ package laya
 
 import (
 	"math"
-	"slices"
 
 	"github.com/layago/laya-go/engine"
 )
@@ -12,16 +11,21 @@ const (
 	softmaxSlack = 1e-6 // covers float32's error in a probability
 )
 
+// oddsFactor is how far any odds could grow or shrink in exact precision. The engine gives an infinite tolerance with
+// logits that are not finite, and fails a call if exact's are not.
+func (r reading) oddsFactor(out engine.Result) (factor float64, bounded bool) {
+	factor = math.Exp(float64(out.Tolerance) / r.temperature)
+	return factor, factor <= math.MaxFloat64
+}
+
 // inDoubt reports whether the decision could differ in exact precision, where the difference of any two logits
 // may have moved by the result's tolerance.
 func (r reading) inDoubt(out engine.Result) bool {
 	if out.Precision == engine.Exact {
 		return false
 	}
-	shift := float64(out.Tolerance) / r.temperature
-	// How far the top option's odds can grow or shrink.
-	factor := math.Exp(shift)
-	if !isFinite(out) || math.IsInf(factor, 0) || math.IsNaN(factor) {
+	factor, bounded := r.oddsFactor(out)
+	if !bounded {
 		return true
 	}
 	// The odds against the top option: of the runner-up, and of all the others together.
@@ -41,9 +45,4 @@ func (r reading) inDoubt(out engine.Result) bool {
 	}
 	least, most := r.bins.span(lowest-softmaxSlack, highest+softmaxSlack)
 	return least < r.threshold && most >= r.threshold
-}
-
-func isFinite(out engine.Result) bool {
-	broken := func(f float32) bool { return math.IsNaN(float64(f)) || math.IsInf(float64(f), 0) }
-	return !slices.ContainsFunc(out.Logits, broken) && !slices.ContainsFunc(out.Act, broken)
 }

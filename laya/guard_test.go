@@ -55,7 +55,7 @@ func TestOnlyCloseDecisionsAreInDoubt(t *testing.T) {
 		"threshold well below":         {output(Fast, 0.1, 0, 1), 0.71, false},
 		"threshold well above":         {output(Fast, 0.1, 0, 1), 0.751, false},
 		"fast cannot vouch":            {output(Fast, infinite, 0), 0, true},
-		"overflow":                     {output(Fast, 0.1, 0, infinite), 0, true},
+		"overflow":                     {output(Fast, infinite, 0, infinite), 0, true},
 		"tie in exact":                 {output(Exact, 0, 0, 0), 0, false},
 	} {
 		if got := (reading{temperature: 1, threshold: c.threshold}).inDoubt(c.out); got != c.want {
@@ -106,10 +106,15 @@ func TestVerifyCountsFlipsThatTheGuardMissed(t *testing.T) {
 	}
 }
 
-func TestNonFiniteLogitsAreAnError(t *testing.T) {
-	agent := loadTiny(t, Exact)
-	script(agent, func(_ engine.Sequence, p Precision) engine.Result { return output(p, 0, 0, float32(math.NaN())) })
-	if _, err := agent.Predict(t.Context(), "a", ticketQuestions[2:]); err == nil || IsRefusal(err) {
-		t.Fatal(err)
+func TestLogitsThatOverflowInFastAreComputedAgainEvenBehindACertainWindow(t *testing.T) {
+	agent, seen := loadTiny(t, Fast), 0
+	script(agent, func(_ engine.Sequence, p Precision) engine.Result {
+		if seen++; p == Fast && seen > 1 {
+			return output(p, float32(math.Inf(1)), 0, float32(math.NaN()))
+		}
+		return output(p, 0, 0, 99)
+	})
+	if a := must(agent.Predict(t.Context(), longText, Questions{Choice("q", "?", "a", "b")}, WithWindows(Windows{}))).Answers[0]; a.Choice != "b" {
+		t.Fatalf("%+v", a)
 	}
 }

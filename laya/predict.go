@@ -19,15 +19,11 @@ func (a *Agent) answerAsItself(ctx context.Context, r Request) ([]Result, error)
 	if wanted != "" && !isSameModel(wanted, a.info.Model) {
 		return nil, refuse(field, "%.80q was asked for, but the loaded model is %q; a router serves several", wanted, a.info.Model)
 	}
-	return a.run(ctx, r)
+	return a.run(ctx, r, a.info.Precision)
 }
 
 // run answers a valid request, whatever model it names, and runs no hooks.
-func (a *Agent) run(ctx context.Context, r Request) ([]Result, error) {
-	return a.do(ctx, r, a.info.Precision)
-}
-
-func (a *Agent) do(ctx context.Context, r Request, precision Precision) ([]Result, error) {
+func (a *Agent) run(ctx context.Context, r Request, precision Precision) ([]Result, error) {
 	if err := a.enter(); err != nil {
 		return nil, err
 	}

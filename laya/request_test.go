@@ -5,7 +5,6 @@ import (
 	"math"
 	"strings"
 	"testing"
-
 )
 
 func TestBadRequestsAreRefusedWithThePlaceAndCause(t *testing.T) {

@@ -10,23 +10,6 @@ import (
 // wireModel is the constant that Laya's clients expect, whichever checkpoint answered.
 const wireModel = "laya-rl-agent"
 
-// object builds a JSON object in the order that its keys are set.
-type object []pyjson.Member
-
-func (o *object) set(key string, v pyjson.Value) { *o = append(*o, pyjson.Pair(key, v)) }
-func (o *object) text(key, s string)             { o.set(key, pyjson.NewString(s)) }
-func (o *object) number(key string, f float64)   { o.set(key, pyjson.NewFloat(f)) }
-func (o *object) count(key string, n int)        { o.set(key, pyjson.NewInt(n)) }
-func (o object) value() pyjson.Value             { return pyjson.NewObject(o...) }
-
-func (o *object) textOrNull(key, s string) {
-	if s == "" {
-		o.set(key, pyjson.NewNull())
-	} else {
-		o.text(key, s)
-	}
-}
-
 // MarshalJSON writes the result as Python Laya does.
 func (r Result) MarshalJSON() ([]byte, error) { return r.value(false).MarshalJSON() }
 
@@ -90,14 +73,6 @@ func (n Narrowing) valueAround(middle object) pyjson.Value {
 		o.set("option_order_dropped", pyjson.NewBool(true))
 	}
 	return o.value()
-}
-
-func arrayOf[T any](items []T, value func(T) pyjson.Value) pyjson.Value {
-	values := make([]pyjson.Value, len(items))
-	for i, item := range items {
-		values[i] = value(item)
-	}
-	return pyjson.NewArray(values...)
 }
 
 func (r Result) byAnswer(value func(Answer) pyjson.Value) pyjson.Value {

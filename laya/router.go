@@ -123,7 +123,7 @@ func (a *Agent) answerRouted(ctx context.Context, request Request, routes []rout
 	for _, lang := range slices.Sorted(maps.Keys(byLanguage)) {
 		part := request.subset(byLanguage[lang])
 		part.Lang = lang
-		answered, err := a.run(ctx, part)
+		answered, err := a.run(ctx, part, a.info.Precision)
 		if err != nil {
 			return err
 		}

@@ -12,40 +12,7 @@ import (
 	"github.com/layago/laya-go/internal/resident"
 )
 
-// The models that every router has.
-const (
-	englishModel      = "english"
-	multilingualModel = "multilingual"
-	workflowModel     = "typed-decisions"
-)
-
-// autoModel in a request leaves the choice to the router.
-const autoModel = "auto"
-
-var builtinSources = map[string]string{
-	englishModel:      "convaiinnovations/laya",
-	multilingualModel: "convaiinnovations/laya/multilingual",
-	workflowModel:     "convaiinnovations/laya/typed-decisions",
-}
-
-// modelAliases are the other names that Python Laya accepts.
-var modelAliases = map[string][]string{
-	englishModel:      {"en", "laya", "default"},
-	multilingualModel: {"multi", "ml", "laya-multilingual"},
-	workflowModel:     {"typed", "typed_decisions", "decisions", "laya-typed-decisions"},
-}
-
 var modelNamePattern = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]*$`)
-
-func canonicalModelName(name string) string {
-	name = strings.ToLower(strings.TrimSpace(name))
-	for canonical, aliases := range modelAliases {
-		if slices.Contains(aliases, name) {
-			return canonical
-		}
-	}
-	return name
-}
 
 // registered is a model that requests may name: a source to load, or else an agent of the caller's.
 type registered struct {

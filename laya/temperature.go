@@ -30,7 +30,7 @@ func (t Temperatures) Of(q Question) float64 {
 }
 
 func (t Temperatures) write(o *object) {
-	o.set("temperature", floatArray(t.ByType[:]))
+	o.set("temperature", arrayOf(t.ByType[:], pyjson.NewFloat))
 	o.set("temperature_by_options", objectOf(t.ByBucket, pyjson.NewFloat))
 }
 

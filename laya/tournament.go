@@ -8,7 +8,8 @@ import (
 	"github.com/layago/laya-go/schema"
 )
 
-const defaultGroupSize = 16
+// DefaultGroupSize is that of the zero [Tournament].
+const DefaultGroupSize = 16
 
 // Tournament answers a choice of many options by rounds. The options are split in order into groups of nearly equal
 // size, and the winners meet again until one group is left. The answer's probabilities are over that last group.
@@ -43,7 +44,7 @@ func (j *job) playTournament(ctx context.Context, entrants []entrant) error {
 			brackets = append(brackets, &bracket{source: e.source, question: q, report: &reports[i]})
 		}
 	}
-	size := cmp.Or(j.request.Tournament.GroupSize, defaultGroupSize)
+	size := cmp.Or(j.request.Tournament.GroupSize, DefaultGroupSize)
 	for {
 		brackets = slices.DeleteFunc(brackets, func(b *bracket) bool { return len(b.question.Options) <= size })
 		if len(brackets) == 0 {

@@ -54,12 +54,12 @@ func (a *Agent) compare(ctx context.Context, r Request, c *comparison) error {
 		return err
 	}
 	start := time.Now()
-	fast, err := a.do(ctx, r, Fast)
+	fast, err := a.run(ctx, r, Fast)
 	if err != nil {
 		return err
 	}
 	between := time.Now()
-	exact, err := a.do(ctx, r, Exact)
+	exact, err := a.run(ctx, r, Exact)
 	if err != nil {
 		return err
 	}

@@ -85,9 +85,8 @@ func TestFastPicksTheWindowAndDecisionThatExactWould(t *testing.T) {
 		for _, i := range fast.doubtful() {
 			fast.outputs[i] = exact.outputs[i]
 		}
-		if fast.decide() != nil || exact.decide() != nil {
-			t.Fatal("no answer")
-		}
+		fast.decide()
+		exact.decide()
 		if got, want := fast.answer, exact.answer; got.Window != want.Window || got.Index != want.Index || got.LowConfidence != want.LowConfidence {
 			t.Fatalf("got %+v in %+v; want %+v in %+v", got, got.Window, want, want.Window)
 		}

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"io"
@@ -15,12 +16,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/layago/laya-go/bench/workloads"
 	"github.com/layago/laya-go/internal/pyjson"
 	"github.com/layago/laya-go/internal/testenv"
 	"github.com/layago/laya-go/laya"
 )
 
-const benchClients, benchRequests = 16, 96
+const benchClients, benchRequests = 16, 48
 
 // benchConfig formats its log lines, as a real server does.
 var benchConfig = Config{Logger: slog.New(slog.NewJSONHandler(io.Discard, nil))}
@@ -46,17 +48,20 @@ func timed(f func()) time.Duration {
 	return time.Since(started)
 }
 
-// workload repeats the lines of LAYA_BENCH_WORKLOAD, each with one "state", for the model in LAYA_BENCH_MODEL.
+// workload repeats the requests in LAYA_BENCH_WORKLOAD, each with one "state", for the model in LAYA_BENCH_MODEL.
+// The defaults are the built-in workload "one" and a tiny checkpoint.
 func workload(b *testing.B) (model string, bodies []string) {
-	model, path := os.Getenv("LAYA_BENCH_MODEL"), os.Getenv("LAYA_BENCH_WORKLOAD")
-	if model == "" || path == "" {
-		b.Skip("set LAYA_BENCH_MODEL to a model's folder and LAYA_BENCH_WORKLOAD to a file of requests")
+	lines := must(workloads.Lines("one"))
+	if path := os.Getenv("LAYA_BENCH_WORKLOAD"); path != "" {
+		lines = bytes.Split(bytes.TrimSpace(must(os.ReadFile(path))), []byte("\n"))
 	}
-	lines := strings.Split(strings.TrimSpace(string(must(os.ReadFile(path)))), "\n")
+	if os.Getenv("LAYA_CACHE") == "" {
+		b.Setenv("LAYA_CACHE", b.TempDir())
+	}
 	for i := range benchRequests {
-		bodies = append(bodies, with(must(pyjson.Parse([]byte(lines[i%len(lines)]))), text("model", "measured")).Dumps())
+		bodies = append(bodies, with(must(pyjson.Parse(lines[i%len(lines)])), text("model", "measured")).Dumps())
 	}
-	return model, bodies
+	return cmp.Or(os.Getenv("LAYA_BENCH_MODEL"), testenv.Testdata("english")), bodies
 }
 
 // sendAll has each client send its next request as soon as it has an answer.
@@ -143,7 +148,7 @@ func BenchmarkLayaServe(b *testing.B) {
 		case <-time.After(200 * time.Millisecond):
 		}
 	}
-	s.sendAll(bodies[:benchClients])
+	s.sendAll(bodies[:benchClients/4]) // to warm up
 	tokens := 0
 	for b.Loop() {
 		tokens += s.sendAll(bodies)

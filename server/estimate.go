@@ -51,10 +51,14 @@ func estimate(r laya.Request, modelMaxLen int) (tokens, answerBytes int64) {
 }
 
 func groupsOf(q laya.Question, t *laya.Tournament) int64 {
-	if t == nil || !isChoiceOver(q, cmp.Or(t.GroupSize, defaultGroupSize)) {
+	if t == nil {
 		return 1
 	}
-	return 1 + int64(len(q.Options)/(cmp.Or(t.GroupSize, defaultGroupSize)-1)) // each group puts out all but one
+	size := cmp.Or(t.GroupSize, laya.DefaultGroupSize)
+	if !isChoiceOver(q, size) {
+		return 1
+	}
+	return 1 + int64(len(q.Options)/(size-1)) // each group puts out all but one
 }
 
 func windowsOf(stateTokens, maxLen int64, w *laya.Windows) (size, windows int64) {

@@ -1,12 +1,7 @@
 package server
 
 import (
-	"fmt"
-	"log/slog"
 	"slices"
-	"strconv"
-	"strings"
-	"time"
 
 	"github.com/layago/laya-go/internal/pyjson"
 	"github.com/layago/laya-go/laya"
@@ -20,10 +15,8 @@ const (
 	maxAnswerBytes   = 32 << 20
 )
 
-const (
-	largeChoice      = 100 // options that laya-serve puts in one question; more seldom fit the model's budgets
-	defaultGroupSize = 16
-)
+// largeChoice is the most options that laya-serve puts in one question; more seldom fit the model's budgets.
+const largeChoice = 100
 
 // Fields that would change the answer if they worked, and so cannot be ignored.
 var (
@@ -113,94 +106,13 @@ func (x *exchange) defaultTournament(r laya.Request) *laya.Tournament {
 	case group > 0 && over(group):
 		return &laya.Tournament{GroupSize: group}
 	case group == 0 && r.MaxLen == 0 && r.HeadMaxLen == 0 && over(largeChoice):
-		return &laya.Tournament{GroupSize: defaultGroupSize}
+		return &laya.Tournament{}
 	}
 	return nil
 }
 
 func isChoiceOver(q laya.Question, options int) bool {
 	return q.Type == schema.Choice && len(q.Options) > options
-}
-
-// answer reads a body as [exchange.request] does, admits it again at its full size, and asks the model.
-func (x *exchange) answer(body pyjson.Value, questions laya.Questions) (laya.Request, []laya.Result, error) {
-	r, err := x.request(body, questions)
-	if err != nil {
-		return r, nil, err
-	}
-	m, err := x.awaitModel()
-	if err != nil {
-		return r, nil, err
-	}
-	remark, err := m.resolve(&r)
-	if err != nil {
-		return r, nil, err
-	}
-	if remark != "" { // which most forms of response have no field for
-		x.note(slog.LevelWarn, slog.Bool("unknown_model", true))
-	}
-	if err := x.readmit(r, m); err != nil {
-		return r, nil, err
-	}
-	started := time.Now()
-	results, err := m.answer(x.r.Context(), r, remark)
-	if err != nil {
-		return r, nil, err
-	}
-	x.report(results, time.Since(started))
-	return r, results, x.ticket.hold(0, x.ticket.bytes) // a slow reader keeps no work out
-}
-
-func (x *exchange) readmit(r laya.Request, m *model) error {
-	tokens, answerBytes := estimate(r, m.maxLen)
-	switch {
-	case tokens > maxRequestTokens:
-		return tooLarge("the request would take about %d tokens, over the limit of %d; split it", tokens, maxRequestTokens)
-	case answerBytes > maxAnswerBytes:
-		return tooLarge("the answers would take about %d bytes, over the limit of %d; split the request", answerBytes, maxAnswerBytes)
-	}
-	return x.ticket.hold(tokens, x.ticket.bytes+answerBytes)
-}
-
-// report puts in the headers, the log and the metrics what a strict response has no field for.
-func (x *exchange) report(results []laya.Result, elapsed time.Duration) {
-	var models []string
-	truncated := 0
-	for _, result := range results {
-		if result.Usage.Truncated() {
-			truncated++
-		}
-		x.metrics.count(result)
-		models = append(models, result.Routing.Model)
-	}
-	slices.Sort(models)
-	names, ms := strings.Join(slices.Compact(models), ", "), fmt.Sprintf("%.2f", milliseconds(elapsed))
-	header := x.w.Header()
-	header.Set("Server-Timing", "inference;dur="+ms)
-	header.Set("X-Inference-Time-Ms", ms)
-	header.Set("X-Laya-Model", names)
-	header.Set("X-Laya-Truncated", strconv.FormatBool(truncated > 0))
-	x.note(slog.LevelInfo, slog.String("model", names), slog.Int("states", len(results)), slog.Int("tokens", totalTokens(results)))
-	if truncated > 0 {
-		x.note(slog.LevelWarn, slog.Int("truncated_states", truncated))
-	}
-}
-
-func totalTokens(results []laya.Result) (tokens int) {
-	for _, result := range results {
-		tokens += result.Tokens()
-	}
-	return tokens
-}
-
-// respond gives the one result of a "state" bare, and those of "states" in a list.
-func respond(body pyjson.Value, results []laya.Result, render func(laya.Result) (pyjson.Value, error)) (pyjson.Value, error) {
-	if !hasBatch(body) {
-		return render(results[0])
-	}
-	values, err := each(results, func(_ int, result laya.Result) (pyjson.Value, error) { return render(result) })
-	usage := object(count("input_tokens", totalTokens(results)), count("output_tokens", 0))
-	return object(list("results", values), pair("total_usage", usage)), err
 }
 
 // option reads a boolean that a route adds to the request's controls.

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/layago/laya-go/internal/pyjson"
 	"github.com/layago/laya-go/laya"
@@ -37,9 +36,6 @@ func (s *server) readRequest(arguments pyjson.Value) (r request, err error) {
 	}
 	if r.Request, err = laya.ParseRequest([]byte(pyjson.NewObject(members...).Dumps())); err != nil {
 		return r, err
-	}
-	if strings.EqualFold(r.Model, "auto") {
-		r.Model = "" // which an agent accepts too
 	}
 	if r.Lang == "" && r.Task == "" {
 		r.Lang, r.Task = s.Lang, s.Task
