@@ -101,10 +101,11 @@ func (c *Checkpoint) loadAdapter(ctx context.Context, agent *settings, o Options
 	if c.merged, err = plan.load(ctx, c.cache, Key{Kind: mergedKind, Model: digest}); err != nil {
 		return err
 	}
-	c.weights = region{c.merged.Data, c.merged.region.kind}
+	c.weights = region{data: c.merged.Data, kind: c.merged.region.kind}
 	c.Release()
 	c.tensors, err = parseSafetensors(plan.result.file, c.merged.Data)
-	return err
+	// Nothing reads these again, so training may save over them.
+	return errors.Join(err, baseFile.close(), adapterFile.close())
 }
 
 func (a adapterConfig) findBase(ctx context.Context, adapter folder, o Options) (folder, error) {

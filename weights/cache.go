@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/layago/laya-go/internal/atomicfile"
 )
 
 // Cache is a folder of data derived from checkpoints, which any number of processes may share.
@@ -43,11 +45,10 @@ type Key struct {
 }
 
 const (
-	nameDigits    = 32
-	entrySuffix   = ".bin"
-	lockSuffix    = ".lock"
-	partialSuffix = ".partial"
-	lockPoll      = 20 * time.Millisecond
+	nameDigits  = 32
+	entrySuffix = ".bin"
+	lockSuffix  = ".lock"
+	lockPoll    = 20 * time.Millisecond
 )
 
 var kindPattern = regexp.MustCompile(`^[a-z]+$`)
@@ -105,6 +106,7 @@ func (c Cache) load(ctx context.Context, key Key, fits func(size int) bool, buil
 		}
 	}
 	if c.owner != nil {
+		c.owner.keepWatch(e.region)
 		c.owner.noteUse(key, e)
 	}
 	return e, nil
@@ -205,11 +207,8 @@ func (c Cache) save(key Key, e *Entry) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(c.Dir, 0o755); err != nil {
-		return err
-	}
 	p := c.placeOf(key)
-	if err := writeAtomically(p.String(), e.Data, trailer); err != nil {
+	if err := atomicfile.WriteDerived(p.String(), e.Data, trailer); err != nil {
 		return err
 	}
 	f, err := p.open()
@@ -217,10 +216,11 @@ func (c Cache) save(key Key, e *Entry) error {
 		return err
 	}
 	f.preferHugePages()
-	data, _, err := splitEntry(f.data)
-	if err != nil {
-		return errors.Join(err, f.close())
+	data, saved, err := splitEntry(f.data)
+	if err != nil || len(data) != len(e.Data) {
+		return errors.Join(errDamaged, f.close())
 	}
+	f.watch.expect(statedChecksum, saved.Checksum)
 	_ = e.Close()
 	e.Data, e.Path, e.region = data, p.String(), f.region
 	return nil

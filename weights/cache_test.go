@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -128,16 +129,6 @@ func TestWaitingForABuilderHonoursTheContext(t *testing.T) {
 	})).Close())
 }
 
-func TestEntryOfWeightsThatChangedMeanwhileIsNotSaved(t *testing.T) {
-	dir := smallModel(t, synthetic.Options{})
-	age(filepath.Join(dir, model))
-	c := open(t, dir, weights.Cache{Dir: t.TempDir()})
-	flip(filepath.Join(dir, model), -1)
-	if path, _ := load(t, c.Cache(), packedKey); path != "" {
-		t.Errorf("saved at %s", path)
-	}
-}
-
 func TestPruneRemovesOnlyWhatItShould(t *testing.T) {
 	cache := weights.Cache{Dir: t.TempDir()}
 	put(cache.Dir, "notes.bin", "not ours")
@@ -180,5 +171,16 @@ func BenchmarkLoadWarmEntry(b *testing.B) {
 	b.SetBytes(size)
 	for b.Loop() {
 		check(must(cache.Load(b.Context(), packedKey, size, fillPayload)).Close())
+	}
+}
+
+func TestNothingIsBuiltFromWeightsThatWereWrittenTo(t *testing.T) {
+	dir, cache := smallModel(t, synthetic.Options{}), weights.Cache{Dir: t.TempDir()}
+	age(filepath.Join(dir, model))
+	c := open(t, dir, cache)
+	flip(filepath.Join(dir, model), -1)
+	_, err := c.Cache().Load(t.Context(), packedKey, len(payload), fillPayload)
+	if err == nil || !strings.Contains(err.Error(), model+": a mapped file was written to") || must(cache.List()) != nil {
+		t.Errorf("got %v, and saved %v", err, must(cache.List()))
 	}
 }

@@ -40,8 +40,9 @@ type Checkpoint struct {
 	weightsDigest, tokenizerDigest func() string
 	exported                       manifest
 
-	mu   sync.Mutex
-	used map[Key]*Entry
+	mu      sync.Mutex
+	used    map[Key]*Entry
+	watches []*watch // of the tensors and the entries
 }
 
 // Open opens the Laya checkpoint or the adapter in dir.
@@ -88,6 +89,7 @@ func (c *Checkpoint) load(ctx context.Context, o Options) error {
 		return err
 	}
 	c.weights, c.tensors, c.weightsDigest = f.region, tensors, c.digestOf(f)
+	c.keepWatch(f.region)
 	return c.Config.check(tensors)
 }
 
@@ -138,7 +140,7 @@ func (c *Checkpoint) describe(agent *settings, p parts) error {
 	if tokens.err != nil {
 		return tokens.err
 	}
-	if c.tokenizer, err = c.openFile(p.tokenizer); err != nil {
+	if c.tokenizer, err = c.openFile(p.tokenizer, maxTokenizerBytes); err != nil {
 		return err
 	}
 	c.tokenizerDigest = c.digestOf(c.tokenizer)
@@ -157,8 +159,8 @@ func specialToken(s *settings, key string) string {
 	return token
 }
 
-func (c *Checkpoint) openFile(p place) (*file, error) {
-	f, err := p.open()
+func (c *Checkpoint) openFile(p place, limit int64) (*file, error) {
+	f, err := p.openUpTo(limit)
 	if err == nil {
 		c.files = append(c.files, f)
 	}
@@ -166,7 +168,7 @@ func (c *Checkpoint) openFile(p place) (*file, error) {
 }
 
 func (c *Checkpoint) openTensors(p place) (*file, tensorSet, error) {
-	f, err := c.openFile(p)
+	f, err := c.openFile(p, maxWeightsBytes)
 	if err != nil {
 		return nil, tensorSet{}, err
 	}

@@ -11,6 +11,8 @@ import (
 	"sync"
 
 	"github.com/go-json-experiment/json"
+
+	"github.com/layago/laya-go/internal/atomicfile"
 )
 
 const (
@@ -23,11 +25,14 @@ var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 // sumChunks applies sum to the chunks of data, on all cores, and hashes the results.
 func sumChunks(data []byte, sum func(chunk []byte) []byte) string {
 	sums := make([][]byte, len(data)/chunkBytes+1)
-	_ = inParallel(len(sums), func(i int) error {
+	err := inParallel(len(sums), func(i int) error {
 		rest := data[i*chunkBytes:]
 		sums[i] = sum(rest[:min(len(rest), chunkBytes)])
 		return nil
 	})
+	if err != nil {
+		panic(err) // a fault, which goes on as it would have on this goroutine
+	}
 	return digestOfValues(len(data), sums)
 }
 
@@ -61,9 +66,14 @@ func (c *Checkpoint) digestOf(f *file) func() string {
 	return sync.OnceValue(func() string {
 		defer f.release()
 		if record, ok := c.exported[f.place.name]; ok && record.describes(f, c.cache) {
+			f.watch.expect(checksum, record.Checksum)
 			return record.Digest
 		}
-		return c.cache.remembered(f, "digest", contentDigest)
+		digest := c.cache.remembered(f, "digest", contentDigest)
+		if f.watch.change() == nil { // or it may be the digest of what was written since
+			f.watch.expect(contentDigest, digest)
+		}
+		return digest
 	})
 }
 
@@ -88,8 +98,8 @@ func (c Cache) remembered(f *file, kind string, sum func([]byte) string) string 
 		return m.Sum
 	}
 	m := memo{f.origin, sum(f.data)}
-	if text, err := json.Marshal(m); err == nil && os.MkdirAll(filepath.Dir(name), 0o755) == nil {
-		_ = writeAtomically(name, text) // failing costs only the time to hash again
+	if text, err := json.Marshal(m); err == nil {
+		_ = atomicfile.WriteDerived(name, text) // failing costs only the time to hash again
 	}
 	return m.Sum
 }

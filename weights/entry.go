@@ -10,6 +10,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/layago/laya-go/internal/fault"
 )
 
 // Entry is derived data, outside the Go heap.
@@ -88,18 +90,30 @@ func openEntry(p place, key Key) *Entry {
 		return nil
 	}
 	f.preferHugePages()
-	e, usable := &Entry{Path: p.String(), region: f.region}, false
-	_ = catchFault(func() { // a file that shrinks meanwhile is damaged too
+	e := &Entry{Path: p.String(), region: f.region}
+	err = fault.Catch(func() (err error) { // a file that shrinks meanwhile is damaged too
 		var l label
-		e.Data, l, err = splitEntry(f.data)
-		// The linker does not align embedded files.
-		usable = err == nil && l.Key == key && l.Checksum == checksum(e.Data) && (isPageAligned(e.Data) || e.copyToMemory() == nil)
+		if e.Data, l, err = splitEntry(f.data); err != nil || l.Key != key || l.Checksum != checksum(e.Data) {
+			return errDamaged
+		}
+		if !isPageAligned(e.Data) { // the linker does not align embedded files
+			return e.copyToMemory()
+		}
+		f.watch.expect(statedChecksum, l.Checksum)
+		return nil
 	})
-	if !usable {
+	if err != nil {
 		_ = e.Close()
 		return nil
 	}
 	return e
+}
+
+// statedChecksum tells an entry's file from another by its label alone. Every process that loads an entry touches it,
+// so reading it through each time would stall those that have it open.
+func statedChecksum(file []byte) string {
+	_, l, _ := splitEntry(file)
+	return l.Checksum
 }
 
 func isPageAligned(data []byte) bool {

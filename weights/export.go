@@ -12,6 +12,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/layago/laya-go/internal/atomicfile"
 )
 
 const manifestFile = packedFolder + "/manifest.json"
@@ -75,7 +77,7 @@ func (c *Checkpoint) Export(dir string, only ...Key) error {
 	if err = c.readMapped(func() error { return c.exportTo(dir, only) }); err == nil {
 		return nil
 	}
-	for _, name := range []string{weightsFile, packedFolder, path.Dir(tokenizerFile), path.Dir(encoderConfigFile)} {
+	for _, name := range []string{agentConfigFile, weightsFile, packedFolder, path.Dir(tokenizerFile), path.Dir(encoderConfigFile)} {
 		_ = os.RemoveAll(filepath.Join(dir, name))
 	}
 	if !existed {
@@ -102,10 +104,7 @@ func (c *Checkpoint) exportTo(dir string, only []Key) error {
 	}
 	write := func(name string, parts ...[]byte) error {
 		name = filepath.Join(dir, name)
-		if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
-			return err
-		}
-		if err := writeAtomically(name, parts...); err != nil {
+		if err := atomicfile.WriteDerived(name, parts...); err != nil {
 			return err
 		}
 		_ = os.Chtimes(name, modified, modified) // without it, opening reads the file through

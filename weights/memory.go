@@ -2,6 +2,7 @@ package weights
 
 import (
 	"fmt"
+	"io/fs"
 	"math"
 	"os"
 
@@ -10,8 +11,9 @@ import (
 
 // region is memory outside the Go heap.
 type region struct {
-	data []byte
-	kind regionKind
+	data  []byte
+	kind  regionKind
+	watch *watch // of the file, if it is fileBacked
 }
 
 type regionKind uint8
@@ -22,7 +24,13 @@ const (
 	anonymous
 )
 
-func mapFile(f *os.File, size int64) (region, error) { return newRegion(f, size, fileBacked) }
+func mapFile(f *os.File, path string, info fs.FileInfo) (region, error) {
+	r, err := newRegion(f, info.Size(), fileBacked)
+	if r.kind == fileBacked {
+		r.watch = newWatch(path, info)
+	}
+	return r, err
+}
 
 // allocate returns zeroed, page-aligned memory.
 func allocate(size int64) (region, error) {
@@ -46,12 +54,15 @@ func newRegion(f *os.File, size int64, kind regionKind) (region, error) {
 	if err != nil {
 		return region{}, fmt.Errorf("mapping %d bytes: %w", size, err)
 	}
-	return region{data, kind}, nil
+	return region{data: data, kind: kind}, nil
 }
 
 func (r *region) close() error {
 	old := *r
 	*r = region{}
+	if old.watch != nil {
+		old.watch.stopped.Store(true)
+	}
 	if old.kind == borrowed {
 		return nil
 	}

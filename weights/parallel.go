@@ -4,35 +4,29 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+
+	"github.com/layago/laya-go/internal/fault"
 )
 
 // inParallel calls do for each index below n, on all cores, and stops at the first error.
-// A worker's fault is raised again in the caller, where it can be caught.
+// A fault in a mapped file is such an error.
 func inParallel(n int, do func(i int) error) error {
 	var (
 		next    atomic.Int64
 		failure atomic.Pointer[error]
-		faulted atomic.Pointer[fault]
 		workers sync.WaitGroup
 	)
 	work := func() {
 		for i := int(next.Add(1)) - 1; i < n && failure.Load() == nil; i = int(next.Add(1)) - 1 {
-			if err := do(i); err != nil {
+			if err := fault.Catch(func() error { return do(i) }); err != nil {
 				failure.CompareAndSwap(nil, &err)
 			}
 		}
 	}
 	for range min(n, runtime.GOMAXPROCS(0)) {
-		workers.Go(func() {
-			if caught := catchFault(work); caught != nil {
-				faulted.Store(&caught)
-			}
-		})
+		workers.Go(work)
 	}
 	workers.Wait()
-	if caught := faulted.Load(); caught != nil {
-		panic(*caught)
-	}
 	if err := failure.Load(); err != nil {
 		return *err
 	}

@@ -11,6 +11,9 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/layago/laya-go/internal/atomicfile"
+	"github.com/layago/laya-go/internal/fault"
 )
 
 // EntryInfo describes an entry in a cache's folder.
@@ -25,8 +28,8 @@ type EntryInfo struct {
 
 // The cache's folder may hold other people's files too, and only names of these forms are ever removed.
 var (
-	entryPattern = regexp.MustCompile(fmt.Sprintf(`^(([a-z]+)-[0-9a-f]{%d}\%s)(\%s|\.\d+\%s)?$`, nameDigits, entrySuffix, lockSuffix, partialSuffix))
-	memoPattern  = regexp.MustCompile(fmt.Sprintf(`^[0-9a-f]{%d}\.json(\.\d+\%s)?$`, nameDigits, partialSuffix))
+	entryPattern = regexp.MustCompile(fmt.Sprintf(`^(([a-z]+)-[0-9a-f]{%d}\%s)(\%s|\.\d+\%s)?$`, nameDigits, entrySuffix, lockSuffix, atomicfile.PartialSuffix))
+	memoPattern  = regexp.MustCompile(fmt.Sprintf(`^[0-9a-f]{%d}\.json(\.\d+\%s)?$`, nameDigits, atomicfile.PartialSuffix))
 )
 
 // List returns the entries in the folder, the last used first.
@@ -59,9 +62,10 @@ func readLabel(p place) (l label, err error) {
 		return label{}, err
 	}
 	defer f.close()
-	if catchFault(func() { _, l, err = splitEntry(f.data) }) != nil {
-		return l, errDamaged
-	}
+	err = fault.Catch(func() (err error) {
+		_, l, err = splitEntry(f.data)
+		return err
+	})
 	return l, err
 }
 

@@ -12,6 +12,8 @@ import (
 	"os"
 	"strings"
 	"time"
+
+	"github.com/layago/laya-go/internal/atomicfile"
 )
 
 // download is the fetching of one file. The caller holds the blob's lock.
@@ -56,10 +58,7 @@ func (c *client) downloadBlob(ctx context.Context, name, address string, m metad
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(partial.Sync(), partial.Close()); err != nil {
-		return err
-	}
-	return os.Rename(partial.Name(), blob)
+	return atomicfile.Commit(partial, blob)
 }
 
 func (d *download) restart() error {

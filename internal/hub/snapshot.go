@@ -3,7 +3,6 @@ package hub
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
@@ -13,6 +12,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/layago/laya-go/internal/atomicfile"
 )
 
 // snapshot is one checkpoint in the cache, whose layout is huggingface_hub's:
@@ -123,12 +124,12 @@ func (s *snapshot) download(ctx context.Context) error {
 		return err
 	}
 	for _, name := range absent {
-		_ = writeSmallFile(s.absenceMark(name), "") // without it, the next run asks again
+		_ = atomicfile.WriteDerived(s.absenceMark(name)) // without it, the next run asks again
 	}
 	if ref, _ := os.ReadFile(s.refFile()); s.revision() == s.commit || string(ref) == s.commit {
 		return nil
 	}
-	return writeSmallFile(s.refFile(), s.commit)
+	return atomicfile.WriteDerived(s.refFile(), []byte(s.commit))
 }
 
 func (s *snapshot) downloadFile(ctx context.Context, name string) error {
@@ -179,16 +180,4 @@ func (s *snapshot) link(blob, pointer string) error {
 		return nil
 	}
 	return os.Rename(blob, pointer)
-}
-
-func writeSmallFile(name, text string) error {
-	if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
-		return err
-	}
-	temporary := fmt.Sprintf("%s.%s.tmp", name, rand.Text())
-	defer os.Remove(temporary)
-	if err := os.WriteFile(temporary, []byte(text), 0o644); err != nil {
-		return err
-	}
-	return os.Rename(temporary, name)
 }

@@ -6,9 +6,10 @@ package pool
 
 import (
 	"fmt"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
+
+	"github.com/layago/laya-go/internal/fault"
 )
 
 // A Job is a number of independent tasks. worker is below the pool's size, and no two tasks with the same
@@ -111,7 +112,6 @@ func (p *Pool) serve(id int) {
 }
 
 func (p *Pool) work(id int) {
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	done := 0
 	for i := range p.workers {
 		owner := &p.workers[(id+i)%len(p.workers)]
@@ -130,13 +130,12 @@ func (p *Pool) do(task, id int) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err := fmt.Errorf("internal error: %v", cause)
-			if _, fault := cause.(interface{ Addr() uintptr }); fault {
-				err = fmt.Errorf("a mapped file was cut short or its disk failed: %v", cause)
-			}
 			p.failure.Store(&err)
 		}
 	}()
-	p.job.Do(task, id)
+	if fault.Catch(func() error { p.job.Do(task, id); return nil }) != nil {
+		p.failure.Store(&fault.ErrCutShort)
+	}
 }
 
 func (w *worker) claim(front bool) (task int, ok bool) {
