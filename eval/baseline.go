@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -45,29 +47,40 @@ type Change struct {
 
 // ParseReport reads a report's JSON.
 func ParseReport(data []byte) (*Report, error) {
-	v, err := pyjson.Parse(data) // its errors give the line
-	if err != nil {
-		return nil, err
+	var outline struct {
+		Format any `json:"format"`
 	}
-	if format := v.Get("format"); format.Text() != ReportFormat {
-		return nil, fmt.Errorf(`its "format" is %.40s, not %q; save one with laya eval --json`, format.Dumps(), ReportFormat)
+	err := json.Unmarshal(data, &outline)
+	if syntax, malformed := errors.AsType[*json.SyntaxError](err); malformed {
+		_, placed := pyjson.Parse(data) // its errors say more, but it takes NaN, and a large report has too many values for it
+		return nil, cmp.Or(placed, fmt.Errorf("invalid JSON at line %d: %w", 1+bytes.Count(data[:syntax.Offset], []byte("\n")), err))
+	}
+	if outline.Format != ReportFormat {
+		format, _ := json.Marshal(outline.Format) // it was read from JSON
+		return nil, fmt.Errorf(`its "format" is %.40s, not %q; save one with laya eval --json`, format, ReportFormat)
 	}
 	r := &Report{}
-	return r, json.Unmarshal(data, r)
+	err = json.Unmarshal(data, r)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		err = fmt.Errorf("%s cannot be the %s that it is; save the report again with laya eval --json", wrong.Field, wrong.Value)
+	}
+	return r, err
 }
 
 // UnmarshalJSON refuses a null, which would otherwise be read as 0.
 func (m *Metrics) UnmarshalJSON(data []byte) error {
-	var given map[string]*float64
+	var given map[string]any
 	if err := json.Unmarshal(data, &given); err != nil {
 		return err
 	}
 	*m = Metrics{}
 	for name, value := range given {
-		if value == nil {
-			return fmt.Errorf("the metric %.40q is null", name)
+		number, isNumber := value.(float64)
+		if !isNumber {
+			text, _ := json.Marshal(value) // it was read from JSON
+			return fmt.Errorf("the metric %.40q is %.40s, not a number", name, text)
 		}
-		(*m)[name] = *value
+		(*m)[name] = number
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,8 +18,11 @@ import (
 	"github.com/layago/laya-go/schema"
 )
 
-// MaxAnswers limits the labels in one file, all of which are held in memory.
-const MaxAnswers = 1_000_000
+// MaxAnswers limits the labels in one file, and MaxFileBytes its size, since all of it is held in memory.
+const (
+	MaxAnswers   = 1_000_000
+	MaxFileBytes = 1 << 30
+)
 
 // maxFaults is how many bad rows one error lists.
 const maxFaults = 10
@@ -50,7 +54,7 @@ func Read(r io.Reader, o ReadOptions) ([]Row, error) {
 	if err != nil {
 		return nil, err
 	}
-	records, err := o.open(r)
+	records, err := o.open(textfile.Limit(r, "the file", MaxFileBytes))
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +94,7 @@ func Read(r io.Reader, o ReadOptions) ([]Row, error) {
 	return rows, nil
 }
 
-// open reads as JSON Lines what starts as an object or a comment, and as a table anything else: a label needs a name.
+// open reads as JSON Lines what starts as an object, after any comments, and as a table anything else: a label needs a name.
 func (o ReadOptions) open(r io.Reader) (*input.Reader, error) {
 	format, err := input.FormatOf(cmp.Or(o.Format, string(input.Auto)), "")
 	if err != nil {
@@ -99,12 +103,14 @@ func (o ReadOptions) open(r io.Reader) (*input.Reader, error) {
 	if format == input.Auto {
 		text := bufio.NewReader(textfile.NewReader(r))
 		start, _ := text.Peek(text.Size()) // a failure to read comes again
-		if r, format = text, input.CSV; bytes.IndexAny(bytes.TrimSpace(start), "{#") == 0 {
+		if r, format = text, input.CSV; startsAsJSON.Match(start) {
 			format = input.JSONLines
 		}
 	}
 	return input.Open(r, input.Options{Format: format, Column: o.Column, Delimiter: o.Delimiter, HeaderLine: o.HeaderLine})
 }
+
+var startsAsJSON = regexp.MustCompile(`^(\s*#[^\r\n]*[\r\n])*\s*(\{|\[\s*\{)`)
 
 // layoutError is a fault in a record's columns, which all the rows of a table share.
 type layoutError struct{ error }

@@ -18,6 +18,7 @@ func TestLabelsAreReadAsPeopleTypeThemAndStayOutOfTheState(t *testing.T) {
 	for _, file := range []string{
 		header + "Hi,billing desk,3,true",
 		"\xef\xbb\xbfText;Team;Stars;Needs human\r\n Hi ; Billing_Desk;3.0;YES\r\n;;;\r\n",
+		"#TYPE System.Management.Automation.PSCustomObject\r\n" + header + `"Hi","billing desk","3","True"`,
 		`{"needs_human": 1, "stars": 3, "team": "BILLING  DESK", "text": "Hi"}`,
 		"# a comment\n" + `{"state": "Hi", "expected": {"team": "billing desk", "stars": "3", "needs_human": "TRUE"}}`,
 	} {

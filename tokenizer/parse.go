@@ -17,16 +17,18 @@ const (
 	maxMerges      = 1 << 23
 	maxTokenBytes  = 4096
 	maxAddedTokens = 1 << 16
+	maxAddedBytes  = 4 << 20 // of them all: matching them takes a node for each byte
+	maxPartBytes   = 64 << 10
 	maxDecoders    = 16
 )
 
 type file struct {
-	Version      string       `json:"version"`
-	AddedTokens  []addedToken `json:"added_tokens"`
-	Normalizer   *part        `json:"normalizer"`
-	PreTokenizer *part        `json:"pre_tokenizer"`
-	Decoder      *part        `json:"decoder"`
-	Model        model        `json:"model"`
+	Version      string    `json:"version"`
+	AddedTokens  addedList `json:"added_tokens"`
+	Normalizer   *part     `json:"normalizer"`
+	PreTokenizer *part     `json:"pre_tokenizer"`
+	Decoder      *part     `json:"decoder"`
+	Model        model     `json:"model"`
 
 	// Laya assembles and cuts its sequences itself, whatever these say.
 	PostProcessor jsontext.Value `json:"post_processor"`
@@ -102,8 +104,6 @@ func readFile(data []byte) (*file, error) {
 		return nil, errors.New("model: continuing_subword_prefix is not supported")
 	case m.Suffix != "":
 		return nil, errors.New("model: end_of_word_suffix is not supported")
-	case len(f.AddedTokens) > maxAddedTokens:
-		return nil, fmt.Errorf("added_tokens: more than %d", maxAddedTokens)
 	}
 	return f, nil
 }
@@ -161,6 +161,26 @@ func readEach(d *jsontext.Decoder, open, closing jsontext.Kind, item func() erro
 	}
 	_, err := d.ReadToken()
 	return err
+}
+
+type addedList []addedToken
+
+// UnmarshalJSONFrom reads added_tokens.
+func (l *addedList) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+	if d.PeekKind() == 'n' {
+		return d.SkipValue()
+	}
+	size := 0
+	return readEach(d, '[', ']', func() error {
+		var token addedToken
+		if err := json.UnmarshalDecode(d, &token); err != nil {
+			return err
+		}
+		if *l, size = append(*l, token), size+len(token.Content); len(*l) > maxAddedTokens || size > maxAddedBytes {
+			return fmt.Errorf("over the limit of %d added tokens, or of %d bytes in them", maxAddedTokens, maxAddedBytes)
+		}
+		return nil
+	})
 }
 
 type vocabList struct {

@@ -54,6 +54,8 @@ func (p *part) unsupported() error { return fmt.Errorf("type %.40q is not suppor
 func (p *part) readOptions(into any) error {
 	if len(p.Options) == 0 {
 		return nil
+	} else if len(p.Options) > maxPartBytes {
+		return fmt.Errorf("%s: its options are over the limit of %d bytes", p.Type, maxPartBytes)
 	}
 	if err := json.Unmarshal(p.Options, into, json.RejectUnknownMembers(true)); err != nil {
 		return fmt.Errorf("%s: %w", p.Type, err)

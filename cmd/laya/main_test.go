@@ -94,7 +94,7 @@ func TestRefusedLinesKeepTheirPlaceAndTheRunGoesOn(t *testing.T) {
 	const result = `\{"model": "laya-rl-agent", "answers": \{"q": .*\n`
 	s.expect(s.run(in, "predict", "--model", tiny, "--precision", "exact", "--input", "-"), 1,
 		"^"+result+result+`\{"error": "invalid JSON.*", "line": 3\}\n\{"error": "state: .*", "line": 4\}\n`+result+"$", "2 of 4 rows were refused")
-	s.expect(s.decide("{\n\"a\": 1\n}", "--input", "-"), 1, `"line": 3`, "each line must be a whole JSON value")
+	s.expect(s.decide("{\"a\":\n1}", "--input", "-"), 1, `"line": 2`, "each line must be a whole JSON value")
 	s.expect(s.decide("caf\xe9\nfine\n", "--input", "-"), 1, `^\{"error": "state: is not valid UTF-8", "line": 1\}\n`+ticketValues+"$", "line 1")
 }
 

@@ -3,15 +3,26 @@ package input
 import (
 	"fmt"
 	"io"
+
+	"github.com/layago/laya-go/internal/textfile"
+)
+
+// The limits of a file that is held in memory.
+const (
+	MaxCollectedLines = 100_000
+	MaxCollectedBytes = 128 << 20
 )
 
 // Collect parses every line, and fails at the first bad one or if there are none. The name is for its errors.
 func Collect[T any](r io.Reader, name string, parse func([]byte) (T, error)) ([]T, error) {
 	var all []T
-	for line, err := range Lines(r) {
+	for line, err := range Lines(textfile.Limit(r, "the file", MaxCollectedBytes)) {
 		var parsed T
 		if err == nil {
 			err = line.Err
+		}
+		if err == nil && len(all) == MaxCollectedLines {
+			err = fmt.Errorf("the file is over the limit of %d lines", MaxCollectedLines)
 		}
 		if err == nil {
 			parsed, err = parse(line.Text)

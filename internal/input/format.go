@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -40,20 +41,23 @@ func FormatOf(asked, name string) (Format, error) {
 		return CSV, nil
 	case ".tsv", ".tab":
 		return TSV, nil
-	case ".xlsx", ".xls", ".ods", ".parquet", ".gz", ".zip":
+	case ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers", ".parquet", ".gz", ".zip":
 		return "", fmt.Errorf("%s: %s files are not supported; use CSV, TSV, JSON Lines or plain text", name, extension)
 	}
 	return Auto, nil
 }
+
+// spreadJSON is the first line of an indented value, or of an array with an item on each line.
+var spreadJSON = regexp.MustCompile(`^\s*(\{|\[\s*\{?|\[\s*(\{.*\}|".*"),)\s*$`)
 
 func formatOfLine(text []byte, o Options) Format {
 	v, _ := pyjson.Parse(text)
 	wantsTable := o.Column != "" || o.Delimiter != "" || o.HeaderLine > 0
 	switch {
 	// A broken object is still meant as JSON, whereas texts often start with a bracket or a quote.
-	case bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")), v.Kind() >= pyjson.String && !wantsTable:
+	case bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")), spreadJSON.Match(text), v.Kind() >= pyjson.String && !wantsTable:
 		return JSONLines
-	case wantsTable, separatorLine.Match(text):
+	case wantsTable, separatorLine.Match(text), bytes.HasPrefix(text, typeLine):
 		return CSV
 	}
 	return Plain

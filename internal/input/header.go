@@ -1,6 +1,7 @@
 package input
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ const sampleLines = 50
 var (
 	delimiters    = []string{",", "\t", ";", "|"}
 	separatorLine = regexp.MustCompile(`(?i)^"?sep=(.)"?[,;\t ]*$`)
+	typeLine      = []byte("#TYPE ") // Windows PowerShell's Export-Csv starts so
 	numberCell    = regexp.MustCompile(`^\s*-?\d+([.,]\d+)?\s*$`)
 )
 
@@ -36,7 +38,7 @@ func findHeader(s *scanner, o Options) (delimiter string, titles []row, err erro
 	}
 	if match := separatorLine.FindSubmatch(first.Text); match != nil {
 		o.Delimiter = cmp.Or(o.Delimiter, string(match[1]))
-	} else {
+	} else if !bytes.HasPrefix(first.Text, typeLine) {
 		s.back(first)
 	}
 	sample, err := readSample(s, o.HeaderLine)

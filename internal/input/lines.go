@@ -13,8 +13,14 @@ import (
 	"github.com/layago/laya-go/internal/textfile"
 )
 
-// MaxLineBytes limits one line.
-const MaxLineBytes = 16 << 20
+const (
+	// MaxLineBytes limits one line.
+	MaxLineBytes = 16 << 20
+	// maxSkippedBytes is how far the end of a refused line is sought.
+	maxSkippedBytes = 4 * MaxLineBytes
+)
+
+var errNUL = errors.New("the line holds a NUL byte; save the file as UTF-8 text")
 
 // ErrLongLine refuses a line over the limit. The lines after it are still read.
 var ErrLongLine = fmt.Errorf("the line is over the limit of %d bytes", MaxLineBytes)
@@ -43,6 +49,7 @@ func Lines(r io.Reader) iter.Seq2[Line, error] {
 type scanner struct {
 	reader  *bufio.Reader
 	afterCR bool
+	midLine bool // the rest of a refused line is still to come
 	number  int
 	unread  []Line // the next one last
 	err     error  // what ended the reading
@@ -83,32 +90,64 @@ func (s *scanner) next() (Line, error) {
 	line.Number, s.err = s.number, err
 	// Files that were joined have a byte-order mark at the start of each part.
 	line.Text = bytes.TrimPrefix(line.Text, []byte("\uFEFF"))
+	if errors.Is(err, io.EOF) {
+		line.Text = bytes.TrimSuffix(line.Text, []byte("\x1a")) // Windows' copy ends what it joins with Ctrl-Z
+	}
 	if errors.Is(err, io.EOF) && (len(line.Text) > 0 || line.Err != nil) {
 		err = nil
 	}
 	return line, err
 }
 
-func (s *scanner) read() (Line, error) {
-	var line Line
+// read gives up on a bad line at once, and leaves its rest for the next call to skip, since it may never end.
+func (s *scanner) read() (line Line, _ error) {
+	if err := s.skipRest(); err != nil {
+		return line, err
+	}
 	for {
-		c, err := s.reader.ReadByte()
-		if err != nil {
+		part, ends, err := s.readPart()
+		switch {
+		case bytes.IndexByte(part, 0) >= 0:
+			line = Line{Err: errNUL}
+		case len(line.Text)+len(part) > MaxLineBytes:
+			line = Line{Err: ErrLongLine}
+		default:
+			line.Text = append(line.Text, part...)
+		}
+		if ends || err != nil || line.Err != nil {
+			s.midLine = !ends
 			return line, err
 		}
-		endsCRLF := s.afterCR && c == '\n'
-		s.afterCR = c == '\r'
-		switch {
-		case endsCRLF:
-		case c == '\n' || c == '\r':
-			return line, nil
-		case line.Err != nil:
-		case len(line.Text) == MaxLineBytes:
-			line = Line{Err: ErrLongLine}
-		case c == 0:
-			line = Line{Err: errors.New("the line holds a NUL byte; save the file as UTF-8 text")}
-		default:
-			line.Text = append(line.Text, c)
-		}
 	}
+}
+
+func (s *scanner) skipRest() error {
+	for skipped := 0; s.midLine; {
+		part, ends, err := s.readPart()
+		if skipped += len(part); skipped > maxSkippedBytes {
+			err = fmt.Errorf("line %d has no end within %d bytes, so this is not a file of lines", s.number, maxSkippedBytes)
+		}
+		if err != nil {
+			return err
+		}
+		s.midLine = !ends
+	}
+	return nil
+}
+
+// readPart returns as much of a line as has arrived, which is valid until the next call.
+func (s *scanner) readPart() (part []byte, ends bool, _ error) {
+	if _, err := s.reader.Peek(1); err != nil {
+		return nil, false, err
+	}
+	part, _ = s.reader.Peek(s.reader.Buffered())
+	taken, afterCR := len(part), s.afterCR
+	s.afterCR = false
+	if end := bytes.IndexAny(part, "\r\n"); afterCR && part[0] == '\n' {
+		part, taken = nil, 1
+	} else if end >= 0 {
+		part, taken, ends, s.afterCR = part[:end], end+1, true, part[end] == '\r'
+	}
+	_, err := s.reader.Discard(taken)
+	return part, ends, err
 }

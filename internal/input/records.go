@@ -2,6 +2,7 @@ package input
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"iter"
@@ -41,6 +42,8 @@ type Reader struct {
 	next    func() (Record, error)
 }
 
+const unpackAdvice = "jq -c '.[]' unpacks an array"
+
 var headerLike = regexp.MustCompile(`^("?[\pL_][\pL\d_]*"?[,;\t])+"?[\pL_][\pL\d_]*"?$`)
 
 // Open reads as much of r as shows its layout: the first line, or up to 50 of a table.
@@ -71,6 +74,10 @@ func (r *Reader) open(s *scanner, o Options) error {
 	}
 	s.back(first)
 	switch {
+	case errors.Is(first.Err, errNUL):
+		return fmt.Errorf("line %d holds a NUL byte, as a spreadsheet, a compressed file or UTF-16 with no byte-order mark would; save it as UTF-8 text", first.Number)
+	case r.Format == JSONLines && spreadJSON.Match(first.Text):
+		return fmt.Errorf("line %d starts JSON that is spread over several lines, but each line must be a whole JSON value; jq -c joins one, and %s", first.Number, unpackAdvice)
 	case r.Format == CSV || r.Format == TSV:
 		return r.openTable(s, o)
 	case o.Delimiter != "" || o.HeaderLine > 0 || r.Format == Plain && o.Column != "":
@@ -89,6 +96,9 @@ func (r *Reader) open(s *scanner, o Options) error {
 			for i, key := range keys {
 				j.places[key] = i
 			}
+		}
+		if v.Kind() == pyjson.Array && v.Len() > 1 && !v.Items()[0].Get("role").Exists() {
+			r.Warning = fmt.Sprintf("line %d is an array, which is read as one record; if its items are the records, %s", first.Number, unpackAdvice)
 		}
 		r.next = j.next
 	}

@@ -47,6 +47,8 @@ func TestTablesAsPeopleSaveThemGiveTheCleanResult(t *testing.T) {
 		"empty columns":   "id,text,,\n1,\"Hi, you\",,\n2,\"a\nb\",,\n",
 		"padding":         " id , text \n1 , \"Hi, you\" \n2, \"a\nb\"\n",
 		"two files":       "id,text\n1,\"Hi, you\"\n\ufeffid,text\n2,\"a\nb\"\n",
+		"PowerShell":      "#TYPE System.Management.Automation.PSCustomObject\r\n\"id\",\"text\"\r\n\"1\",\"Hi, you\"\r\n\"2\",\"a\r\nb\"\r\n",
+		"Ctrl-Z":          "id,text\r\n1,\"Hi, you\"\r\n2,\"a\nb\"\r\n\x1a",
 		"all quoted":      "\"id\",\"text\"\n\"1\",\"Hi, you\"\n\"2\",\"a\nb\"\n",
 		"title and comma": "Tickets, March\nid;text\n1;Hi, you\n2;\"a\nb\"\n",
 	} {

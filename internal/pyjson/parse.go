@@ -1,8 +1,8 @@
 package pyjson
 
 import (
-	"bytes"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -10,21 +10,14 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// MaxDepth is how deeply arrays and objects may nest.
-const MaxDepth = 200
+const (
+	// MaxDepth is how deeply arrays and objects may nest.
+	MaxDepth = 200
+	// MaxValues limits one text, since a value takes some forty times the two bytes that can spell it.
+	MaxValues = 2_000_000
 
-// SyntaxError says why a text is not JSON, and where.
-type SyntaxError struct {
-	Reason       string
-	Line, Column int // from 1; the column counts characters
-}
-
-func (e *SyntaxError) Error() string {
-	if e.Line == 1 {
-		return fmt.Sprintf("invalid JSON at column %d: %s", e.Column, e.Reason)
-	}
-	return fmt.Sprintf("invalid JSON at line %d, column %d: %s", e.Line, e.Column, e.Reason)
-}
+	whiteSpace = " \t\r\n"
+)
 
 // Parse reads one value as Python's json.loads does, NaN and Infinity included, which no Go parser accepts.
 // Unlike Python it refuses a lone surrogate, as it does invalid UTF-8.
@@ -41,8 +34,9 @@ func Parse(data []byte) (Value, error) {
 }
 
 type parser struct {
-	data []byte
-	at   int
+	data   []byte
+	at     int
+	values int
 }
 
 var literals = []Value{
@@ -51,10 +45,11 @@ var literals = []Value{
 }
 
 func (p *parser) value(depth int) (Value, error) {
-	if depth > MaxDepth {
+	switch p.values++; {
+	case p.values > MaxValues:
+		return Value{}, p.fail(fmt.Sprintf("over the limit of %d values", MaxValues))
+	case depth == MaxDepth && (p.take('{') || p.take('[')):
 		return Value{}, p.fail(fmt.Sprintf("nested more than %d deep", MaxDepth))
-	}
-	switch {
 	case p.take('{'):
 		return p.object(depth + 1)
 	case p.take('['):
@@ -82,7 +77,7 @@ func (p *parser) array(depth int) (Value, error) {
 		if err != nil {
 			return Value{}, err
 		}
-		items = append(items, item)
+		items = append(doubled(items), item)
 	}
 	return NewArray(items...), nil
 }
@@ -107,9 +102,17 @@ func (p *parser) object(depth int) (Value, error) {
 		if err != nil {
 			return Value{}, err
 		}
-		members = append(members, Member{key, item})
+		members = append(doubled(members), Member{key, item})
 	}
 	return NewObject(members...), nil
+}
+
+// doubled makes room in a full slice. By itself append grows a long one by a quarter, and copies five times its size in all.
+func doubled[T any](s []T) []T {
+	if len(s) < cap(s) {
+		return s
+	}
+	return slices.Grow(s, len(s))
 }
 
 // quoted reads a string whose opening quote has been taken.
@@ -126,7 +129,7 @@ func (p *parser) quoted() (string, error) {
 		return "", p.fail("this string is never closed")
 	}
 	if !utf8.Valid(p.data[start:end]) {
-		return "", p.fail("this string is not valid UTF-8")
+		return "", p.fail("this string is not valid UTF-8; save the text as UTF-8")
 	}
 	text, err := jsontext.AppendUnquote(nil, p.data[start:end])
 	if err != nil {
@@ -157,7 +160,7 @@ func (p *parser) number() (Value, error) {
 }
 
 func (p *parser) skipSpace() {
-	for p.at < len(p.data) && strings.IndexByte(" \t\r\n", p.data[p.at]) >= 0 {
+	for p.at < len(p.data) && strings.IndexByte(whiteSpace, p.data[p.at]) >= 0 {
 		p.at++
 	}
 }
@@ -170,27 +173,4 @@ func (p *parser) take(c byte) bool {
 	}
 	p.at++
 	return true
-}
-
-func (p *parser) expected(what string) error {
-	r, size := utf8.DecodeRune(p.data[p.at:])
-	found := strconv.QuoteRune(r)
-	switch {
-	case size == 0:
-		found = "the end of the text"
-	case r == utf8.RuneError && size == 1:
-		found = "a byte that is not valid UTF-8"
-	case r == 0:
-		found = "a NUL byte; save the text as UTF-8"
-	}
-	return p.fail("expected " + what + ", found " + found)
-}
-
-func (p *parser) fail(reason string) error {
-	before := p.data[:p.at]
-	return &SyntaxError{
-		Reason: reason,
-		Line:   1 + bytes.Count(before, []byte("\n")),
-		Column: 1 + utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:]),
-	}
 }

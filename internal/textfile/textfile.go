@@ -2,6 +2,7 @@
 package textfile
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -28,12 +29,38 @@ func Read(fsys fs.FS, name string, limit int64) ([]byte, error) {
 
 // ReadAll is Read for a stream; name is for its errors.
 func ReadAll(r io.Reader, name string, limit int64) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(NewReader(r), limit+1))
-	if err != nil {
+	data, err := io.ReadAll(Limit(NewReader(r), name, limit))
+	if _, named := errors.AsType[*limitError](err); named {
+		return nil, err
+	} else if err != nil {
 		return nil, fmt.Errorf("reading %s: %w", name, err)
 	}
-	if int64(len(data)) > limit {
-		return nil, fmt.Errorf("%s is over the limit of %d bytes", name, limit)
-	}
 	return data, nil
+}
+
+// Limit returns a reader that fails, where [io.LimitReader] would end, if r has more than limit bytes.
+func Limit(r io.Reader, name string, limit int64) io.Reader {
+	return &limited{io.LimitedReader{R: r, N: limit + 1}, limitError{name, limit}}
+}
+
+type limited struct {
+	source io.LimitedReader
+	over   limitError
+}
+
+func (l *limited) Read(p []byte) (int, error) {
+	n, err := l.source.Read(p)
+	if l.source.N == 0 {
+		return max(n-1, 0), &l.over
+	}
+	return n, err
+}
+
+type limitError struct {
+	name  string
+	limit int64
+}
+
+func (e *limitError) Error() string {
+	return fmt.Sprintf("%s is over the limit of %d bytes", e.name, e.limit)
 }
