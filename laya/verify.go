@@ -74,13 +74,31 @@ func (a *Agent) compare(ctx context.Context, r Request, c *comparison) error {
 	return nil
 }
 
+// Compare measures answers from anywhere against reference answers to the same questions, in the same order, as
+// [Agent.Verify] does. One that is missing counts as a flip. The report has no tokens or times.
+func Compare(reference, answers []Answer) Report {
+	if len(reference) == 0 {
+		return Report{}
+	}
+	var c comparison
+	for i, want := range reference {
+		var got Answer
+		if i < len(answers) {
+			got = answers[i]
+		}
+		c.add(want, got)
+	}
+	return c.finish()
+}
+
 type comparison struct {
 	Report
 	drifts []float64
 }
 
 func (c *comparison) add(want, got Answer) {
-	if want.Question.Options != nil && !slices.Equal(want.Question.Options, got.Question.Options) { // other finalists of a tournament
+	otherFinalists := want.Question.Options != nil && !slices.Equal(want.Question.Options, got.Question.Options) // of a tournament
+	if otherFinalists || len(got.Probabilities) != len(want.Probabilities) {
 		c.drifts, c.Flips = append(c.drifts, 1), c.Flips+1
 		return
 	}
