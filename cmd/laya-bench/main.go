@@ -13,5 +13,6 @@ func newRoot() *cobra.Command {
 	root := &cobra.Command{Use: "laya-bench", Short: "Time the Laya model"}
 	root.AddCommand(newRunCommand())
 	root.AddCommand(newShowCommand())
+	root.AddCommand(newPeersCommand())
 	return root
 }
