@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/layago/laya-go/engine"
 	"github.com/layago/laya-go/internal/prompt"
@@ -20,9 +21,11 @@ type Agent struct {
 	builder         *prompt.Builder
 	engine          runner
 	calibration     *Calibration
+	calibrated      bool // the calibration is not the model's own
 	info            Info
 	packedUnsaved   bool
 	rejectedKernels []string
+	faulted         atomic.Bool // a read of the weights has failed
 
 	// Close gives back mapped memory. Calls read it under inUse, and Export, which reads the engine's too, under lifecycle.
 	inUse     sync.RWMutex

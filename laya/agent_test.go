@@ -198,3 +198,42 @@ func TestCalibrationHalvesAreAlikeAndShareNoStateWithVerify(t *testing.T) {
 		seen[s] = true
 	}
 }
+
+func TestEachCheckpointsOwnMaskInAnyTextIsASpace(t *testing.T) {
+	for name, mask := range map[string]string{"english": "[MASK]", "multilingual": "<mask>"} {
+		agent := load(t, testenv.Testdata(name), WithPrecision(Exact))
+		spy := script(agent, undecided)
+		for _, gap := range []string{mask, " "} {
+			must(agent.Predict(t.Context(), "a "+gap+" b", Questions{Choice("q", "c"+gap+"d", "e"+gap+"f", "g")}))
+		}
+		if got, want := spy.calls[0].sequences, spy.calls[1].sequences; !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: %v; want %v", name, got, want)
+		}
+	}
+}
+
+func TestSnapshotOfLinksLoadsAndNothingInItIsWritten(t *testing.T) {
+	files, root := tinyWith(t, "tokenizer/tokenizer_config.json", "{", `{"extra_special_tokens": ["[SEP]"], `), t.TempDir()
+	succeed(t, os.CopyFS(filepath.Join(root, "blobs"), files))
+	for name := range files {
+		link := filepath.Join(root, "snapshot", name)
+		succeed(t, os.MkdirAll(filepath.Dir(link), 0o755))
+		if err := os.Symlink(filepath.Join(root, "blobs", name), link); err != nil {
+			t.Skip("no symbolic links here: ", err)
+		}
+	}
+	listing := func() (entries []string) {
+		succeed(t, filepath.Walk(root, func(path string, info os.FileInfo, err error) error {
+			if err == nil {
+				entries = append(entries, fmt.Sprint(path, info.Mode(), info.Size(), info.ModTime()))
+			}
+			return err
+		}))
+		return entries
+	}
+	before := listing()
+	must(load(t, filepath.Join(root, "snapshot")).Predict(t.Context(), "x", ticketQuestions))
+	if after := listing(); !slices.Equal(after, before) {
+		t.Errorf("%q became %q", before, after)
+	}
+}

@@ -17,6 +17,7 @@ type AnswerCache struct {
 
 type answerKey struct {
 	decider        *calls
+	generation     uint64
 	request, state [sha256.Size]byte
 }
 
@@ -42,14 +43,14 @@ func (c *AnswerCache) answer(ctx context.Context, call *Call, next Decider) ([]R
 		return next.Do(ctx, r)
 	}
 	results, keys := make([]Result, len(r.States)), make([]answerKey, len(r.States))
-	request := requestDigest(r)
+	generation, request := call.decider.generation.Load(), requestDigest(r)
 	var missing []int
 	for i, state := range r.States {
 		v, err := stateValue(state)
 		if err != nil {
 			return nil, err
 		}
-		keys[i] = answerKey{call.decider, request, sha256.Sum256([]byte(v.Dumps()))}
+		keys[i] = answerKey{call.decider, generation, request, sha256.Sum256([]byte(v.Dumps()))}
 		if held, found := c.results.Get(keys[i]); found {
 			results[i] = held.clone()
 			results[i].Cached = true

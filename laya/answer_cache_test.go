@@ -69,3 +69,26 @@ func TestRequestsThatDifferInTypesOrderOrBudgetsShareNoResult(t *testing.T) {
 		}
 	}
 }
+
+func TestClearedCacheComputesAgain(t *testing.T) {
+	agent, cache := loadTiny(t, Exact), NewAnswerCache(9)
+	cached := func() bool {
+		return must(agent.Predict(t.Context(), "a", ticketQuestions, WithCallHooks(cache.Hooks()))).Cached
+	}
+	if cached() || !cached() {
+		t.Fatal("want a fresh result, and then a cached one")
+	}
+	if cache.Clear(); cache.Len() != 0 || cached() {
+		t.Error("a result outlived Clear")
+	}
+}
+
+func TestCacheNeverAnswersForAModelThatWasReplaced(t *testing.T) {
+	router, _ := tinyRouter(t, RouterConfig{}, NewAnswerCache(9).Hooks())
+	ask := func() Result { return must(router.Predict(t.Context(), inEnglish, routedQuestions)) }
+	ask()
+	succeed(t, router.Register("english", testenv.Testdata("parallel")))
+	if got := ask(); got.Cached || got.Routing.Repo != testenv.Testdata("parallel") || !ask().Cached {
+		t.Errorf("%+v by %+v", got, got.Routing)
+	}
+}

@@ -79,3 +79,20 @@ func TestBucketsTemperatureWinsOverItsTypes(t *testing.T) {
 		}
 	}
 }
+
+func TestConfidenceIsOneLessTheNormalisedEntropyAndIsNotWhatIsGated(t *testing.T) {
+	r := reading{question: Choice("q", "?", "a", "b"), temperature: 1, threshold: 0.5}
+	if a := r.answer(output(Exact, 0, float32(math.Log(4)), 0)); a.Confidence != 0.2781 || a.AnswerConfidence != 0.8 || a.LowConfidence {
+		t.Fatalf("%+v", a)
+	}
+}
+
+// The expected values are NumPy's in float32. In float64 they are 0.2611 and 0.7389, and 0.9174 and 0.0826.
+func TestSoftmaxRoundsAsInFloat32(t *testing.T) {
+	r := reading{question: Choice("q", "?", "a", "b"), temperature: 1.6}
+	for logits, want := range map[[2]float32][]float64{{-1.072, 0.592}: {0.2612, 0.7388}, {2.513, -1.338}: {0.9173, 0.0826}} {
+		if got := r.answer(output(Exact, 0, logits[:]...)).Probabilities; !slices.Equal(got, want) {
+			t.Errorf("%v gave %v; want %v", logits, got, want)
+		}
+	}
+}

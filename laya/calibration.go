@@ -70,7 +70,8 @@ func (c *Calibration) Answer(q Question, logits []float32, lang string) Answer {
 }
 
 // WithCalibration uses a calibration in place of the model's own temperatures. [Load] refuses one that was fitted on
-// other weights. A [Router] takes one for each model, and gives each to the model that it was fitted on.
+// other weights or, if it is from Python, under another configuration.
+// A [Router] takes one for each model, and gives each to the model that it was fitted on.
 func WithCalibration(c *Calibration) Option {
 	return func(s *settings) { s.calibrations = append(s.calibrations, c) }
 }
@@ -126,10 +127,10 @@ func (a *Agent) calibrate(s settings) (err error) {
 	}
 	chosen := *s.calibrations[i]
 	if chosen.Digest == "" && !chosen.config.IsNone() && !sameMembers(chosen.config, own.config) {
-		chosen.warnings = append(slices.Clip(chosen.warnings),
-			warnf("the calibration was fitted on %.80q, whose configuration is not this model's", chosen.Model))
+		return fmt.Errorf(`the calibration was fitted on %.80q, whose configuration is not this model's; fit one on this model, `+
+			`or delete the file's "config" if the weights are the same`, chosen.Model)
 	}
-	chosen.config, a.calibration = own.config, &chosen
+	chosen.config, a.calibration, a.calibrated = own.config, &chosen, true
 	return nil
 }
 

@@ -30,9 +30,12 @@ func TestCalibrationIsOnlyForTheWeightsItWasFittedOn(t *testing.T) {
 	if _, err := Load(t.Context(), other, WithCalibration(calibrationFixture("version1.json"))); err == nil || !strings.Contains(err.Error(), "other weights") {
 		t.Error(err)
 	}
-	if warnings := load(t, other, WithPrecision(Exact), WithCalibration(calibrationFixture("python.json"))).Warnings(); len(warnings) != 1 {
-		t.Error(warnings)
+	fromPython := calibrationFixture("python.json")
+	if _, err := Load(t.Context(), other, WithCalibration(fromPython)); err == nil || !strings.Contains(err.Error(), "configuration is not this model's") {
+		t.Error(err)
 	}
+	fromPython.config = pyjson.Value{} // as the message advises
+	load(t, other, WithPrecision(Exact), WithCalibration(fromPython))
 }
 
 func TestRouterGivesEachModelItsCalibrationAndEachLanguageItsTemperatures(t *testing.T) {

@@ -34,6 +34,10 @@ func WithBatchSize(states int) CallOption { return func(r *Request) { r.BatchSiz
 // WithoutTruncation refuses a state that does not fit, where it would otherwise be cut.
 func WithoutTruncation() CallOption { return func(r *Request) { r.RefuseTruncation = true } }
 
+// AllowCuts has [Decide], [DecideBatch] and [DecideStream] accept a state or options that were cut to fit, as Python Laya
+// does, and give no [*CutError].
+func AllowCuts() CallOption { return func(r *Request) { r.AllowCuts = true } }
+
 // WithModel names the model that must answer. An [Agent] refuses the name of another.
 // "auto" and the names that TypeSafe's clients send, such as "jev-latest", leave the choice open.
 func WithModel(name string) CallOption { return func(r *Request) { r.Model = name } }

@@ -2,7 +2,6 @@ package laya
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -84,49 +83,4 @@ func (a Answer) pick(q Question) int {
 
 func indexOfLabel(q Question, label string) int {
 	return slices.IndexFunc(q.Options, func(o schema.Option) bool { return o.Label == label })
-}
-
-// AbstainedError names the fields whose answers were under the minimum confidence and which cannot be nil.
-type AbstainedError = schema.AbstainedError
-
-// Decide fills in a struct for one state. [schema.For] describes the fields and tags that T may have.
-//
-// A pointer field whose answer is under the call's minimum confidence is nil. Any other such field gives an
-// [*AbstainedError], and the other fields are still filled in.
-func Decide[T any](ctx context.Context, d Decider, state any, options ...CallOption) (value T, _ error) {
-	decision, err := only(decideFor[T](ctx, d, []any{state}, options))
-	if err != nil {
-		return value, err
-	}
-	err = decision.Values.Decode(&value)
-	return value, err
-}
-
-// DecideBatch is [Decide] for each state, in order. If some states give an [*AbstainedError], it returns all the values
-// and those errors joined, each with the index of its state.
-func DecideBatch[T, S any](ctx context.Context, d Decider, states []S, options ...CallOption) ([]T, error) {
-	decisions, err := decideFor[T](ctx, d, States(states), options)
-	if err != nil {
-		return nil, err
-	}
-	values := make([]T, len(decisions))
-	var abstentions []error
-	for i, decision := range decisions {
-		err := decision.Values.Decode(&values[i])
-		if abstained, ok := errors.AsType[*AbstainedError](err); ok {
-			abstained.State = i
-			abstentions = append(abstentions, fmt.Errorf("states[%d]: %w", i, err))
-		} else if err != nil {
-			return nil, err
-		}
-	}
-	return values, errors.Join(abstentions...)
-}
-
-func decideFor[T any](ctx context.Context, d Decider, states []any, options []CallOption) ([]Decision, error) {
-	s, err := schema.For[T]()
-	if err != nil {
-		return nil, err
-	}
-	return decide(ctx, d, states, s, options)
 }

@@ -18,10 +18,10 @@ func TestStructGivesTheValuesOfItsJSONSchema(t *testing.T) {
 	}
 	agent, texts := loadTiny(t, Exact), []string{"I was charged twice, refund me.", "Hi.", longText}
 	s := must(schema.Parse(must(os.ReadFile("../examples/ticket.schema.json"))))
-	got := must(DecideBatch[ticket](t.Context(), agent, texts))
+	got := must(DecideBatch[ticket](t.Context(), agent, texts, AllowCuts()))
 	for i, d := range must(agent.DecideBatch(t.Context(), States(texts), s)) {
 		var want ticket
-		if err := d.Values.Decode(&want); err != nil || got[i] != want || must(Decide[ticket](t.Context(), agent, texts[i])) != want {
+		if err := d.Values.Decode(&want); err != nil || got[i] != want || must(Decide[ticket](t.Context(), agent, texts[i], AllowCuts())) != want {
 			t.Errorf("got %+v; want %+v, %v", got[i], want, err)
 		}
 	}

@@ -3,6 +3,7 @@ package laya
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 	"time"
 )
 
@@ -22,6 +23,8 @@ func (f DoFunc) Do(ctx context.Context, r Request) ([]Result, error) { return f(
 type calls struct {
 	answer DoFunc // takes a valid request, whose Hooks are by then all that apply to it
 	hooks  []Hooks
+
+	generation atomic.Uint64 // rises when a name comes to mean another model, so that no cache answers for the old one
 }
 
 // Do answers a request with one result for each state. It validates all of the request before it computes any of it.

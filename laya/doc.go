@@ -39,9 +39,9 @@
 //	})
 //
 // Each has a batch form and a [Stream] form, and all are short for [Agent.Do] with a [Request]. A [Router] has the same calls.
-// [WithMinConfidence] marks the answers that the model is unsure of. A state that is too long is cut, and [Usage] says so;
-// [WithWindows] reads all of it. [WithTournament] and [WithShortlist] are for choices of many options.
-// [Hooks] observe, reshape, answer or refuse calls.
+// [WithMinConfidence] marks the answers that the model is unsure of. A state that is too long is cut, and [Usage] says so,
+// or for a struct a [*CutError]; [WithWindows] reads all of it. [WithTournament] and [WithShortlist] are for
+// choices of many options. [Hooks] observe, reshape, answer or refuse calls.
 //
 // # States
 //

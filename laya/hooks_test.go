@@ -150,3 +150,13 @@ func TestLogsHoldCountsAndNoneOfTheUsersText(t *testing.T) {
 		}
 	}
 }
+
+func TestThresholdOfZeroClearsAnEarlierAbstention(t *testing.T) {
+	stale := WithCallHooks(Hooks{Answer: func(_ context.Context, c *Call, _ Decider) ([]Result, error) {
+		return []Result{{Answers: []Answer{{Question: c.Request.Questions[0], Gated: true, Threshold: 0.9, LowConfidence: true}}}}, nil
+	}})
+	text := string(must(must(loadTiny(t, Exact).Predict(t.Context(), "x", ticketQuestions[2:], stale, WithMinConfidence(0))).MarshalJSON()))
+	if !strings.Contains(text, `"abstention": "passed"`) || strings.Contains(text, "low_confidence") {
+		t.Error(text)
+	}
+}

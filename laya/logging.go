@@ -47,7 +47,7 @@ func resultAttributes(results []Result) []any {
 		} else {
 			tokens += r.Tokens()
 		}
-		if r.Usage.Truncated() {
+		if r.Truncated() {
 			truncated++
 		}
 		if r.Routing != nil {

@@ -12,14 +12,22 @@ import (
 
 // answerAsItself refuses a request that is meant for another model.
 func (a *Agent) answerAsItself(ctx context.Context, r Request) ([]Result, error) {
+	if err := r.CheckModel(a.info.Model); err != nil {
+		return nil, err
+	}
+	return a.run(ctx, r, a.info.Precision)
+}
+
+// CheckModel returns the [*InputError] that an agent loaded by this name gives if the request names another model.
+func (r Request) CheckModel(loaded string) error {
 	field, wanted := "model", r.Model
 	if LeavesChoice(wanted) || slices.Contains(familyNames, strings.ToLower(wanted)) {
 		field, wanted = "task", strings.ReplaceAll(r.Task, "_", "-")
 	}
-	if wanted != "" && !isSameModel(wanted, a.info.Model) {
-		return nil, refuse(field, "%.80q was asked for, but the loaded model is %q; a router serves several", wanted, a.info.Model)
+	if wanted != "" && !isSameModel(wanted, loaded) {
+		return refuse(field, "%.80q was asked for, but the loaded model is %q; a router serves several", wanted, loaded)
 	}
-	return a.run(ctx, r, a.info.Precision)
+	return nil
 }
 
 // run answers a valid request, whatever model it names, and runs no hooks.
@@ -35,7 +43,10 @@ func (a *Agent) run(ctx context.Context, r Request, precision Precision) ([]Resu
 	if r.Shortlist != nil || r.Tournament != nil {
 		answer = j.answerNarrowed
 	}
-	if err := answer(ctx, results); err != nil {
+	err := answer(ctx, results)
+	a.noteFault(err)
+	// Afterwards, so that no answer from a file that changed during the call is given out.
+	if err := cmp.Or(a.checkpoint.Unchanged(), err); err != nil {
 		return nil, err
 	}
 	return results, nil

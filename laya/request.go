@@ -17,6 +17,7 @@ type Request struct {
 	HeadMaxLen    int        // tokens of a question's instructions and options; 0: the model's own
 
 	RefuseTruncation bool // refuse a state that would be cut
+	AllowCuts        bool // [Decide] and its batch and stream forms give no [*CutError]
 	BatchSize        int  // states handed to the model at a time; 0: as many as fill its passes
 
 	// A router picks a model by the first of these that names one. An agent refuses a Model or Task that is not itself.

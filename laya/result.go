@@ -1,6 +1,9 @@
 package laya
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 // Result answers a request's questions about one state. Its JSON has the keys of Python Laya's result, in the same order.
 type Result struct {
@@ -98,4 +101,8 @@ type Collapse struct {
 	Question        string
 	Total, Distinct int
 	TokensPerOption int // what each option was cut to; 0 if they fitted the budget together
+}
+
+func (c Collapse) String() string {
+	return fmt.Sprintf("the model can tell apart only %d of the %d options of %q", c.Distinct, c.Total, c.Question)
 }

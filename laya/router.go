@@ -187,6 +187,7 @@ func (r *Router) Unload(name string) error {
 	model, err := r.registry.find("model", name)
 	if err == nil {
 		r.agents.Unload(model.Source)
+		r.generation.Add(1) // its files may be replaced before it loads again
 	}
 	return err
 }

@@ -125,8 +125,9 @@ func (r *Router) Unregister(name string) error {
 	return nil
 }
 
-// retire unloads a model that no name leads to any more.
+// retire forgets the answers of a model that a name led to, and unloads it if no other name does.
 func (r *Router) retire(old registered) {
+	r.generation.Add(1)
 	if !slices.ContainsFunc(r.registry.all(), func(model registered) bool { return model.Source == old.Source }) {
 		r.agents.Unload(old.Source)
 	}

@@ -125,3 +125,30 @@ func TestRoutingByNameAndCodeEqualsUpstreams(t *testing.T) {
 		}
 	}
 }
+
+func TestLangGuessRoutesUnlessItNamesNoLanguageOrLangIsGiven(t *testing.T) {
+	router := must(NewRouter(RouterConfig{}))
+	for _, c := range []struct{ state, lang, guess, want string }{
+		{inEnglish, "", "de", "multilingual"},
+		{inGerman, "", "en\u3000", "english"},
+		{inEnglish, "en", "de", "english"},
+		{inEnglish, "", "C.UTF-8", "english"},
+		{inEnglish, "", "und", "english"},
+		{inEnglish, "", " ", "english"},
+	} {
+		if got := must(router.Route(t.Context(), c.state, WithLang(c.lang), WithLangGuess(c.guess))); got.Model != c.want {
+			t.Errorf("%+v gave %+v", c, got)
+		}
+	}
+}
+
+func TestShortForeignTextsAndBareAddressesGoToMultilingual(t *testing.T) {
+	router := must(NewRouter(RouterConfig{}))
+	for _, text := range []string{
+		"Licht ausschalten", "Trimite factura azi", "ｺﾝﾆﾁﾊ", "MƏN VƏ SİZ İLƏ", "LOS LAS EL DES", "Tạm biệt bạn nhé", "example.com shop.example.com", "12345",
+	} {
+		if got := must(router.Route(t.Context(), text)); got.Model != "multilingual" || got.Detection.IsEnglish {
+			t.Errorf("%q gave %+v", text, got)
+		}
+	}
+}

@@ -63,7 +63,7 @@ func (j *job) views(s source, p *plan) ([]view, error) {
 		// As in Python, a window is tokenised as a text of its own, which can add a token where a word was split.
 		text := j.agent.builder.Decode(s.ids[start:end])
 		ids := j.agent.builder.Encode(text)
-		if len(ids) > scan.Room && j.request.RefuseTruncation {
+		if len(ids) > scan.Room { // and Python would then cut its end off
 			ids = s.ids[start:end]
 		}
 		views[i] = view{ids: ids, window: &Window{Index: i, Count: count, TokenStart: start, TokenEnd: end, Text: text}}

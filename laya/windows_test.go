@@ -31,7 +31,7 @@ func TestWindowsAreCappedAtTheRoomThatManyOptionsLeave(t *testing.T) {
 	// The default window is 152 tokens here, so that stride is valid as asked, and too long for the capped window.
 	for _, stride := range []int{0, 150} {
 		spy.calls = nil
-		result := must(agent.Predict(t.Context(), longText, questions, WithWindows(Windows{Stride: stride}), WithoutTruncation()))
+		result := must(agent.Predict(t.Context(), longText, questions, WithWindows(Windows{Stride: stride})))
 		want := 1 + (cut.StateTokens-room+room/2-1)/(room/2)
 		if w := result.Answers[1].Window; room >= 150 || w.TokenEnd != room || w.Count != want || result.Usage.Truncated() {
 			t.Errorf("stride %d with room for %d gave %+v and %+v; want %d windows", stride, room, w, result.Usage, want)
