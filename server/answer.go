@@ -12,8 +12,16 @@ import (
 	"github.com/layago/laya-go/laya"
 )
 
-// answer reads a body as [exchange.request] does, admits it again at its full size, and asks the model.
-func (x *exchange) answer(body pyjson.Value, questions laya.Questions) (laya.Request, []laya.Result, error) {
+// A form is how much a protocol's response can say.
+type form bool
+
+const (
+	fullForm  form = false // it has fields for what was cut
+	briefForm form = true  // its clients read nothing but the answers
+)
+
+// answer reads a body as [exchange.request] does, and asks the model.
+func (x *exchange) answer(body pyjson.Value, questions laya.Questions, f form) (laya.Request, []laya.Result, error) {
 	r, err := x.request(body, questions)
 	if err != nil {
 		return r, nil, err
@@ -29,16 +37,41 @@ func (x *exchange) answer(body pyjson.Value, questions laya.Questions) (laya.Req
 	if remark != "" { // which most forms of response have no field for
 		x.note(slog.LevelWarn, slog.Bool("unknown_model", true))
 	}
-	if err := x.readmit(r, m); err != nil {
-		return r, nil, err
-	}
 	started := time.Now()
-	results, err := m.answer(x.r.Context(), r, remark)
+	results, err := x.ask(m, r, remark)
+	// A pick among options that read alike is chance, so a response that cannot say so must not hold one.
+	if f == briefForm && body.Get("tournament").IsNone() {
+		if err == nil && r.Tournament == nil && collapsed(results) != nil {
+			r.Tournament = &laya.Tournament{}
+			results, err = x.ask(m, r, remark)
+		}
+		if alike := collapsed(results); alike != nil {
+			err = invalid("questions", `%v; make them differ in their first words, or raise head_max_len`, alike[0])
+		}
+	}
 	if err != nil {
 		return r, nil, err
 	}
 	x.report(results, time.Since(started))
 	return r, results, x.ticket.hold(0, x.ticket.bytes) // a slow reader keeps no work out
+}
+
+// ask admits a request again at its full size, and answers it.
+func (x *exchange) ask(m *model, r laya.Request, remark string) ([]laya.Result, error) {
+	if err := x.readmit(r, m); err != nil {
+		return nil, err
+	}
+	return m.answer(x.r.Context(), r, remark)
+}
+
+// collapsed gives the questions with options that read alike, for the first result that has any.
+func collapsed(results []laya.Result) []laya.Collapse {
+	for _, result := range results {
+		if alike := result.Collapsed(); len(alike) > 0 {
+			return alike
+		}
+	}
+	return nil
 }
 
 func (x *exchange) readmit(r laya.Request, m *model) error {
@@ -57,7 +90,7 @@ func (x *exchange) report(results []laya.Result, elapsed time.Duration) {
 	var models []string
 	truncated := 0
 	for _, result := range results {
-		if result.Usage.Truncated() {
+		if result.Truncated() {
 			truncated++
 		}
 		x.metrics.count(result)
@@ -70,9 +103,14 @@ func (x *exchange) report(results []laya.Result, elapsed time.Duration) {
 	header.Set("X-Inference-Time-Ms", ms)
 	header.Set("X-Laya-Model", names)
 	header.Set("X-Laya-Truncated", strconv.FormatBool(truncated > 0))
+	alike := len(collapsed(results))
+	header.Set("X-Laya-Collapsed", strconv.FormatBool(alike > 0))
 	x.note(slog.LevelInfo, slog.String("model", names), slog.Int("states", len(results)), slog.Int("tokens", totalTokens(results)))
 	if truncated > 0 {
 		x.note(slog.LevelWarn, slog.Int("truncated_states", truncated))
+	}
+	if alike > 0 {
+		x.note(slog.LevelWarn, slog.Int("collapsed_questions", alike))
 	}
 }
 

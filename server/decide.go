@@ -7,6 +7,7 @@ import (
 	"github.com/layago/laya-go/internal/pyjson"
 	"github.com/layago/laya-go/laya"
 	"github.com/layago/laya-go/schema"
+	"github.com/layago/laya-go/server/internal/cuts"
 )
 
 func decide(x *exchange, body pyjson.Value) (pyjson.Value, error) {
@@ -18,7 +19,7 @@ func decide(x *exchange, body pyjson.Value) (pyjson.Value, error) {
 	if err != nil {
 		return body, err
 	}
-	_, results, err := x.answer(body, s.Questions())
+	_, results, err := x.answer(body, s.Questions(), fullForm)
 	if err != nil {
 		return body, err
 	}
@@ -27,13 +28,12 @@ func decide(x *exchange, body pyjson.Value) (pyjson.Value, error) {
 		if err != nil {
 			return body, err
 		}
-		truncated := flag("truncated", result.Usage.Truncated())
 		if details {
 			v, err := valueOf(decision)
-			return with(v, truncated), err
+			return with(v, cuts.Members(result)...), err
 		}
 		values, err := valueOf(decision.Values)
-		return object(pair("values", values), truncated), err
+		return with(object(pair("values", values)), cuts.Members(result)...), err
 	})
 }
 

@@ -61,7 +61,7 @@ var routes = []route{
 }
 
 // New returns a handler for a model. A model that wraps an agent or a router should embed it, so that its name,
-// budgets and routing can be seen.
+// budgets, routing and health can be seen.
 //
 // If the model is nil, the handler is alive but not ready, and requests wait for [Handler.SetModel].
 func New(model laya.Decider, config Config) (*Handler, error) {
@@ -76,6 +76,7 @@ func New(model laya.Decider, config Config) (*Handler, error) {
 	h.metrics = newMetrics(h.admission)
 	for _, r := range routes {
 		h.mux.Handle(r.path, h.endpoint(r))
+		h.mux.Handle(r.path+"/{$}", h.endpoint(r)) // laya-serve redirects this, which not every client follows
 	}
 	h.mux.Handle("/v1/", h.endpoint(route{path: "other", public: true, serve: func(*exchange) error {
 		return fail(http.StatusNotFound, "there is no such route; /openapi.json lists them")

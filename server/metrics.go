@@ -55,7 +55,7 @@ func (m *metrics) observe(route string, status int, elapsed time.Duration) {
 func (m *metrics) count(result laya.Result) {
 	name := result.Routing.Model
 	m.tokens.WithLabelValues(name).Add(float64(result.Tokens()))
-	if result.Usage.Truncated() {
+	if result.Truncated() {
 		m.truncated.WithLabelValues(name).Inc()
 	}
 	for _, a := range result.Answers {

@@ -29,7 +29,11 @@ func decisions(x *exchange, body pyjson.Value) (pyjson.Value, error) {
 	if err != nil {
 		return body, err
 	}
-	_, results, err := x.answer(with(body, pair("state", state)), questions)
+	// This protocol's clients take it that all of the input was read, and have no field to learn otherwise from.
+	if refuses, _ := body.Get("refuse_truncation").AsBool(); body.Get("long").IsNone() && !refuses && !x.config.RefuseTruncation {
+		body = with(body, flag("long", true))
+	}
+	_, results, err := x.answer(with(body, pair("state", state)), questions, briefForm)
 	if err != nil {
 		return body, err
 	}

@@ -14,7 +14,7 @@ import (
 // partKeys gives, for each type of content part that the model can read, the key that holds it.
 var partKeys = map[string]string{"input_text": "text", "output_text": "text", "refusal": "refusal", "input_json": "data"}
 
-// openAIState reads a lone user message as its text, and a conversation as an array, of which the model keeps the end.
+// openAIState reads a lone user message as its text, and a conversation as an array.
 func openAIState(input pyjson.Value) (pyjson.Value, error) {
 	switch {
 	case input.Kind() == pyjson.String:

@@ -2,6 +2,7 @@ package server
 
 import (
 	_ "embed"
+	"log/slog"
 	"net/http"
 	"time"
 
@@ -16,8 +17,30 @@ func describe(x *exchange) error {
 	return nil
 }
 
-// health tells a stranger only that the server is alive.
+var errDamaged = fail(http.StatusServiceUnavailable, "the model cannot answer any more; the log has the cause")
+
+// damaged reports whether the model says that it cannot answer any more, and logs why.
+func (x *exchange) damaged() bool {
+	m := x.loadedModel()
+	if m == nil {
+		return false
+	}
+	reporter, reports := m.decider.(interface{ Err() error })
+	if !reports {
+		return false
+	}
+	err := reporter.Err()
+	if err != nil {
+		x.note(slog.LevelError, slog.String("cause", err.Error()))
+	}
+	return err != nil
+}
+
+// health tells a stranger only that the server is alive. A damaged model fails it too, since a restart is the cure.
 func health(x *exchange) error {
+	if x.damaged() {
+		return errDamaged
+	}
 	report := object(text("status", "ok"))
 	if x.trusted() {
 		var loaded []string
@@ -54,6 +77,8 @@ func (h *Handler) revision(model string) pyjson.Value {
 func ready(x *exchange) error {
 	if x.loadedModel() == nil {
 		return fail(http.StatusServiceUnavailable, "the model is loading")
+	} else if x.damaged() {
+		return errDamaged
 	}
 	x.sendJSON(http.StatusOK, object(text("status", "ready")))
 	return nil

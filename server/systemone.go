@@ -24,7 +24,7 @@ func systemOneBatch(x *exchange, body pyjson.Value) (pyjson.Value, error) {
 }
 
 func predict(x *exchange, body pyjson.Value) (pyjson.Value, error) {
-	r, results, err := x.answer(body, nil)
+	r, results, err := x.answer(body, nil, form(x.config.Strict))
 	if err != nil {
 		return body, err
 	}

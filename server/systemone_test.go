@@ -106,6 +106,11 @@ func TestBadRequestsGetTheStatusAndNameTheCause(t *testing.T) {
 		{systemOnePath, plus(`"hooks": []`), 422, "hooks"},
 		{systemOnePath, plus(`"images": ["x"]`), 422, "only text"},
 		{systemOnePath, plus(`"questions": {"q": {"type": "bool"}}`), 422, "questions.q"},
+		{systemOnePath, plus(`"questions": {"q": {"type": "noul", "criteria": {"yes": "happy", "no": "unhappy"}}}`), 422, "questions.q: a noul's"},
+		{systemOnePath, plus(`"questions": {"q": {"type": "choice", "criteria": ["a", "a"]}}`), 422, `label 1 (\"a\") repeats label 0`},
+		{systemOnePath, plus(`"questions": {"q": {"type": "score", "criteria": ["low", null]}}`), 422, "questions.q: level 1"},
+		{systemOnePath, plus(`"questions": {"q": {"type": "noul", "instructions": " "}}`), 422, "questions.q: the instructions are blank"},
+		{systemOnePath, `{"max_len": 256, ` + choiceOf(140)[1:], 422, "of 140 options fit in max_len=256 with head_max_len=96"},
 		{"/v1/decide", `{"state": "a"}`, 400, "schema"},
 		{"/v1/decide", `{"state": "a", "schema": {"properties": {"a": {"type": "string"}}}}`, 422, "schema.properties.a"},
 		{"/v1/nothing", plainRequest, 404, "no such route"},
@@ -123,9 +128,11 @@ func TestWhatOtherServersAcceptIsAccepted(t *testing.T) {
 	want := s.expect(s.post(systemOnePath, plainRequest), 200).body
 	s.expect(s.post(systemOnePath, "\xef\xbb\xbf"+plus(`"unknown": 1, "hooks": null, "images": []`)), 200, want)
 	s.expect(s.post(decisionsPath, plainRequest), 200, want)
+	s.expect(s.post(systemOnePath+"/", plainRequest), 200, want)
+	s.expect(s.get("/health/"), 200, `"status": "ok"`)
 	unnamed := s.post(systemOnePath, plus(`"questions": {"Is it urgent?": {"type": "noul"}}`))
 	s.expect(unnamed, 200, strings.Replace(want, `"q"`, `"Is it urgent?"`, 1))
-	s.expect(s.post(systemOnePath, plus(`"questions": {}`)), 200, `"answers": {}`)
+	s.expect(s.post(systemOnePath, plus(`"questions": {}`)), 200, `"answers": {}, "usage": {"input_tokens": 0, "output_tokens": 0}`)
 }
 
 func TestCutStateIsReportedEvenInStrictMode(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/layago/laya-go/internal/pyjson"
 	"github.com/layago/laya-go/laya"
+	"github.com/layago/laya-go/server/internal/cuts"
 )
 
 func (s *server) predict(ctx context.Context, arguments pyjson.Value) (json.Marshaler, error) {
@@ -83,10 +84,7 @@ func (r request) render(decision laya.Decision) (pyjson.Value, error) {
 			members = append(members, pyjson.Pair(key, value))
 		}
 	}
-	members = append(members, pyjson.Pair("truncated", pyjson.NewBool(decision.Usage.Truncated())))
-	if shortened := decision.Usage.ShortenedQuestions; len(shortened) > 0 {
-		members = append(members, pyjson.Pair("shortened_questions", pyjson.NewStrings(shortened)))
-	}
+	members = append(members, cuts.Members(decision.Result)...)
 	if decision.Routing != nil {
 		members = append(members, pyjson.Pair("model", pyjson.NewString(decision.Routing.Model)))
 	}

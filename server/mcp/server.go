@@ -32,7 +32,8 @@ type Config struct {
 
 const instructions = `Laya is a small local classifier. It answers closed questions about a text with probabilities, and writes no text.
 Use it to label, triage, score or screen texts. Do not use it to summarise, extract free text, calculate or reason in steps.
-If a result says "truncated", the model read only part of the text: ask again with "long": true.`
+If a result says "truncated", the model read only part of the text: ask again with "long": true.
+If it has "collapsed_questions", the model could not tell some of their options apart: ask again with "tournament": true.`
 
 // progressInterval is well under the minute after which clients commonly give up on a silent call.
 const progressInterval = 5 * time.Second

@@ -130,6 +130,12 @@ func TestKeyOrderAndTheSpellingOfNumbersReachTheModel(t *testing.T) {
 	c.expect("decide", `{"state": "x", "schema": `+ticket+`}`, false, `^\{"values": \{"z": "\w+", "a": [345]\}, "answer_confidence": \{"z": .*"truncated": false`)
 }
 
+func TestDecisionNamesTheQuestionsWhoseOptionsReadAlike(t *testing.T) {
+	c := connect(t, Config{Open: openTiny})
+	c.expect("decide", `{"state": "x", "head_max_len": 20, "schema": {"properties": {"desk": {"enum": ["send this to desk 1", "send this to desk 2"]}}}}`,
+		false, `"shortened_questions": \["desk"\], "collapsed_questions": \["desk"\]`)
+}
+
 type spy struct {
 	Model
 	see func(laya.Request)

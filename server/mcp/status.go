@@ -61,6 +61,11 @@ func (s *server) status(context.Context, pyjson.Value) (json.Marshaler, error) {
 }
 
 func (s *status) describe(model Model) {
+	if reporter, reports := model.(interface{ Err() error }); reports {
+		if err := reporter.Err(); err != nil {
+			s.Status, s.Error = "failed", err.Error()
+		}
+	}
 	for _, warning := range model.Warnings() {
 		s.Warnings = append(s.Warnings, warning.Text)
 	}
