@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/layago/laya-go/internal/pool"
+	"github.com/layago/laya-go/internal/rig"
 	"github.com/layago/laya-go/kernels"
 	"github.com/layago/laya-go/weights"
 )
@@ -116,16 +117,33 @@ func New(ctx context.Context, c *weights.Checkpoint, o Options) (*Engine, error)
 	e := &Engine{config: c.Config, pass: newPass(m, o.Kernels, threads)}
 	e.queue.init()
 	e.close = sync.OnceValue(e.shutDown)
-	if o.Precision == Fast {
-		if err = e.validate(o.Calibration); err == nil {
-			e.packed, err = loadPacked(ctx, c, e.pass, o)
-		}
-		if err != nil {
-			return nil, errors.Join(err, e.Close())
-		}
+	if err := e.ready(ctx, c, o); err != nil {
+		return nil, errors.Join(err, e.Close())
 	}
 	e.serving.Go(e.serve)
 	return e, nil
+}
+
+// ready packs the weights if Fast is wanted, and follows a benchmark's rig if there is one.
+func (e *Engine) ready(ctx context.Context, c *weights.Checkpoint, o Options) (err error) {
+	r := rig.From(ctx)
+	if r.Shape != nil {
+		r.Shape(c.Config)
+	}
+	if o.Precision == Fast {
+		if err := e.validate(o.Calibration); err != nil {
+			return err
+		}
+		if r.Seeded != nil {
+			e.packed, err = loadSeeded(c, e.pass, o, r)
+		} else {
+			e.packed, err = loadPacked(ctx, c, e.pass, o)
+		}
+	}
+	if err == nil && r.Kernels != nil {
+		return e.switchKernels(ctx, r.Kernels)
+	}
+	return err
 }
 
 // Run returns a result for each sequence. Concurrent calls share passes, and take turns at filling them.

@@ -50,7 +50,7 @@ type packed struct {
 	cache  weights.Cache
 	key    weights.Key // less the layout
 	layout kernels.Layout
-	// converted are the copies that PackFor made.
+	// converted are the copies in other layouts.
 	converted []*weights.Entry
 	mutex     sync.Mutex
 }
@@ -97,7 +97,15 @@ func (e *Engine) PackFor(ctx context.Context, layout kernels.Layout) (weights.Ke
 	} else if layout == k.layout {
 		return k.keyFor(layout), nil
 	}
-	entry, err := k.cache.Load(ctx, k.keyFor(layout), len(k.entry.Data), func(buf []byte) error {
+	if _, err := k.convert(ctx, m, k.cache, k.keyFor(layout), layout); err != nil {
+		return weights.Key{}, err
+	}
+	return k.keyFor(layout), nil
+}
+
+// convert returns the packed weights in another layout, which it keeps until close.
+func (k *packed) convert(ctx context.Context, m *model, cache weights.Cache, key weights.Key, layout kernels.Layout) (*weights.Entry, error) {
+	entry, err := cache.Load(ctx, key, len(k.entry.Data), func(buf []byte) error {
 		copy(buf, k.entry.Data)
 		originals := splitPack(m, k.entry.Data).linears
 		for i, l := range splitPack(m, buf).linears {
@@ -111,12 +119,12 @@ func (e *Engine) PackFor(ctx context.Context, layout kernels.Layout) (weights.Ke
 		return nil
 	})
 	if err != nil {
-		return weights.Key{}, err
+		return nil, err
 	}
 	k.mutex.Lock()
 	defer k.mutex.Unlock()
 	k.converted = append(k.converted, entry)
-	return k.keyFor(layout), nil
+	return entry, nil
 }
 
 func (k *packed) close() error {

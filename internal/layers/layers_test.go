@@ -20,6 +20,7 @@ var layers = [][]string{
 	{"schema"},
 	{"tokenizer", "internal/prompt"},
 	{"engine", "internal/synthetic"},
+	{"internal/rig"},
 	{"weights"},
 	{"kernels"},
 	{"internal"},

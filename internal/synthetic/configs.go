@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/layago/laya-go/internal/rig"
 	"github.com/layago/laya-go/weights"
 )
 
@@ -64,7 +65,7 @@ func agentConfig(c weights.Config) object {
 		layout = "parallel"
 	}
 	return object{
-		"encoder": "synthetic", "head_layers": c.HeadLayers, "max_len": c.MaxLen, "head_max_len": c.HeadMaxLen,
+		"encoder": rig.SeededEncoder, "head_layers": c.HeadLayers, "max_len": c.MaxLen, "head_max_len": c.HeadMaxLen,
 		"act_costs": costs, "option_layout": layout,
 	}
 }

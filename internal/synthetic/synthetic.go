@@ -16,6 +16,8 @@ import (
 	"github.com/layago/laya-go/weights"
 )
 
+const weightsFile = "model.safetensors"
+
 // Options are the choices beyond a model's shape.
 type Options struct {
 	Seed   uint64
@@ -24,6 +26,8 @@ type Options struct {
 	// and [PAD], and needs a vocabulary of 260.
 	Tokenizer      []byte
 	CLS, SEP, Mask string // by default [CLS], [SEP] and [MASK]
+	// Period, if set, is after how many rows a tensor repeats itself, which makes a large one quick to write.
+	Period int
 	// Alter may change a tensor's values before they are rounded and written. Calls are concurrent.
 	Alter func(name string, values []float32)
 }
@@ -43,17 +47,24 @@ func Write(dir string, c weights.Config, o Options) error {
 			return err
 		}
 	}
-	tensors := append(c.Tensors(), weights.Tensor{Name: "temperature", Shape: []int{3}})
-	return WriteTensors(filepath.Join(dir, "model.safetensors"), tensors, o)
+	return WriteTensors(filepath.Join(dir, weightsFile), tensorsOf(c), o)
 }
 
-// WriteTensors makes a safetensors file with random tensors of these names and shapes.
-func WriteTensors(name string, tensors []weights.Tensor, o Options) (err error) {
+func tensorsOf(c weights.Config) []weights.Tensor {
+	return append(c.Tensors(), weights.Tensor{Name: "temperature", Shape: []int{3}})
+}
+
+func (o Options) layOut(tensors []weights.Tensor) (*weights.Layout, error) {
 	formatted := make([]weights.Tensor, len(tensors))
 	for i, t := range tensors {
 		formatted[i] = weights.Tensor{Name: t.Name, Format: o.Format, Shape: t.Shape}
 	}
-	layout, err := weights.NewLayout(formatted)
+	return weights.NewLayout(formatted)
+}
+
+// WriteTensors makes a safetensors file with random tensors of these names and shapes.
+func WriteTensors(name string, tensors []weights.Tensor, o Options) (err error) {
+	layout, err := o.layOut(tensors)
 	if err != nil {
 		return err
 	}
@@ -78,18 +89,39 @@ func WriteTensors(name string, tensors []weights.Tensor, o Options) (err error) 
 }
 
 func (o Options) fill(t weights.Tensor) error {
+	o.draw(t)
+	o.repeat(t)
+	return nil
+}
+
+// distinct returns how many values of t come before they repeat.
+func (o Options) distinct(t weights.Tensor) int {
+	if o.Period == 0 || len(t.Shape) == 0 || t.Shape[0] <= o.Period {
+		return t.Len()
+	}
+	return t.Len() / t.Shape[0] * o.Period
+}
+
+func (o Options) repeat(t weights.Tensor) {
+	period := t.Data[:o.distinct(t)*t.Format.Size()]
+	for at := len(period); at < len(t.Data); at += len(period) {
+		copy(t.Data[at:], period)
+	}
+}
+
+func (o Options) draw(t weights.Tensor) {
 	name := fnv.New64a()
 	name.Write([]byte(t.Name))
 	random := rand.NewPCG(o.Seed, name.Sum64())
 	mean, deviation := distribution(t)
 	step := deviation * float32(math.Sqrt(3)) / (1 << 31)
-	block := 1 << 14
+	n, block := o.distinct(t), 1<<14
 	if o.Alter != nil {
-		block = t.Len()
+		block = n
 	}
-	values := make([]float32, min(block, t.Len()))
-	for done := 0; done < t.Len(); done += len(values) {
-		values = values[:min(len(values), t.Len()-done)]
+	values := make([]float32, min(block, n))
+	for done := 0; done < n; done += len(values) {
+		values = values[:min(len(values), n-done)]
 		for i := range values {
 			values[i] = mean + float32(step*float32(int32(random.Uint64()))) // unfused, so all CPUs agree
 		}
@@ -98,7 +130,6 @@ func (o Options) fill(t weights.Tensor) error {
 		}
 		weights.Narrow(t.Data[done*t.Format.Size():], values, t.Format)
 	}
-	return nil
 }
 
 // distribution keeps activations near 1 from layer to layer.
