@@ -47,12 +47,17 @@ func (r *Report) Write(w io.Writer, format Format) error {
 	case GoBenchmark:
 		r.writeGoBenchmark(&b)
 	case JSON:
-		if err := json.MarshalWrite(&b, r, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true)); err != nil {
-			return err
-		}
-		b.WriteByte('\n')
+		return writeJSON(w, r)
 	}
 	_, err = b.WriteTo(w)
+	return err
+}
+
+func writeJSON(w io.Writer, value any) error {
+	text, err := json.Marshal(value, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
+	if err == nil {
+		_, err = w.Write(append(text, '\n'))
+	}
 	return err
 }
 

@@ -1,12 +1,21 @@
 package bench
 
-import "strings"
+import (
+	"fmt"
+	"strings"
+)
 
 // noisySpread is the spread above which differences of a tenth can no longer be seen.
 const noisySpread = 0.1
 
 // NoteNoise adds a notice if the repeats of any speed or time differ too much to be trusted.
 func (r *Report) NoteNoise() {
+	if notice := r.noise(); notice != "" {
+		r.Notef("Beware: %s. Stop other work and run again.", notice)
+	}
+}
+
+func (r *Report) noise() string {
 	var worst Figure
 	noisy, timed := 0, 0
 	for _, f := range r.Figures {
@@ -21,8 +30,9 @@ func (r *Report) NoteNoise() {
 			worst = f
 		}
 	}
-	if noisy > 0 {
-		r.Notef("The machine was too noisy: %d of %d timings vary by more than ±%.0f%%, and the worst by ±%.0f%% (%s). Stop other work and run again.",
-			noisy, timed, 100*noisySpread, 100*worst.Spread(), worst.ID())
+	if noisy == 0 {
+		return ""
 	}
+	return fmt.Sprintf("the machine was too noisy: %d of %d timings vary by more than ±%.0f%%, and the worst by ±%.0f%% (%s)",
+		noisy, timed, 100*noisySpread, 100*worst.Spread(), worst.ID())
 }

@@ -18,10 +18,12 @@ import (
 // FormatVersion is that of the saved runs that this package writes, and the newest that it reads.
 const FormatVersion = 1
 
-// The limits of a saved run. A day of the sustained mode stays well below them.
+// The limits of a saved run. All of the sweeps together come to a few hundred figures.
 const (
 	maxReportBytes = 16 << 20
+	maxFigures     = 10_000
 	maxLabels      = 64
+	maxColumns     = 128
 )
 
 // Report is a run: what was measured, on what. In the JSON format it is a saved run.
@@ -108,10 +110,22 @@ func (r *Report) validate() error {
 	if len(r.Figures) == 0 {
 		return errors.New("the run has no figures")
 	}
-	seen := map[string]bool{}
+	if len(r.Figures) > maxFigures {
+		return fmt.Errorf("%d figures are over the limit of %d", len(r.Figures), maxFigures)
+	}
+	seen, columns := map[string]bool{}, map[string]map[Label]bool{}
 	for i, f := range r.Figures {
+		if columns[f.Section] == nil {
+			columns[f.Section] = map[Label]bool{}
+		}
+		columns[f.Section][Label{Value: f.Name}] = true
+		for _, l := range f.Labels {
+			columns[f.Section][Label{Key: l.Key}] = true
+		}
 		var fault string
 		switch {
+		case len(columns[f.Section]) > maxColumns:
+			fault = fmt.Sprintf("takes its section past %d names and keys of labels", maxColumns)
 		case f.Section == "" || f.Name == "":
 			fault = "needs a section and a name"
 		case f.Unit == "" || strings.ContainsFunc(f.Unit, unicode.IsSpace):
@@ -120,8 +134,8 @@ func (r *Report) validate() error {
 			fault = fmt.Sprintf("has %q for better, which is higher, lower or left out", f.Better)
 		case len(f.Samples) == 0:
 			fault = "has no samples"
-		case slices.ContainsFunc(f.Samples, func(s float64) bool { return math.IsNaN(s) || math.IsInf(s, 0) }):
-			fault = "has a sample that is not finite"
+		case slices.ContainsFunc(f.Samples, func(s float64) bool { return !(math.Abs(s) <= 1e100) }):
+			fault = "has a sample that is not a number, or is beyond any measurement"
 		case seen[f.ID()]:
 			fault = "comes twice"
 		}

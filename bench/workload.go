@@ -1,4 +1,3 @@
-// Package bench times a model on files of requests.
 package bench
 
 import (
@@ -47,37 +46,61 @@ func Run(ctx context.Context, agent *laya.Agent, w Workload, rounds int) (Timing
 	if rounds < 1 || len(w.Requests) == 0 {
 		return Timing{}, fmt.Errorf("%s: timing needs at least one round and one request", w.Name)
 	}
-	info := agent.Info()
-	t := Timing{Peer: "laya-go-" + info.Precision.String(), Workload: w.Name, Threads: info.Threads, Requests: len(w.Requests)}
-	for round := 0; round <= rounds; round++ {
-		start := time.Now()
-		for i, request := range w.Requests {
-			results, err := agent.Do(ctx, request)
-			if err != nil {
-				return Timing{}, fmt.Errorf("%s, request %d: %w", w.Name, i+1, err)
-			}
-			if round == 0 {
-				t.count(results, info.Precision)
-			}
-		}
-		if round > 0 {
-			t.Rounds = append(t.Rounds, time.Since(start))
-		}
+	results, err := Interleave(ctx, Plan{WarmUps: 1, Rounds: rounds}, w.trial(agent))
+	if err != nil {
+		return Timing{}, err
+	}
+	info, first := agent.Info(), results[0][0]
+	t := Timing{
+		Peer: "laya-go-" + info.Precision.String(), Workload: w.Name, Threads: info.Threads, Requests: len(w.Requests),
+		Tokens: first.tokens, Questions: first.questions, Rechecked: first.rechecked,
+	}
+	for _, p := range results[0] {
+		t.Rounds = append(t.Rounds, p.elapsed)
 	}
 	return t, nil
 }
 
-func (t *Timing) count(results []laya.Result, asked laya.Precision) {
+// A pass is the sending of a workload's requests, one after another.
+type pass struct {
+	elapsed                      time.Duration
+	latencies                    []time.Duration
+	tokens, questions, rechecked int
+}
+
+func (w Workload) trial(agent *laya.Agent) Trial[pass] {
+	asked := agent.Info().Precision
+	return func(ctx context.Context) (p pass, _ error) {
+		for i, request := range w.Requests {
+			var results []laya.Result
+			took, err := Timed(func(ctx context.Context) (err error) {
+				results, err = agent.Do(ctx, request)
+				return err
+			})(ctx)
+			if err != nil {
+				return p, fmt.Errorf("%s, request %d: %w", w.Name, i+1, err)
+			}
+			p.elapsed, p.latencies = p.elapsed+took, append(p.latencies, took)
+			p.count(results, asked)
+		}
+		return p, nil
+	}
+}
+
+func (p *pass) count(results []laya.Result, asked laya.Precision) {
 	for _, result := range results {
-		t.Tokens += result.Usage.InputTokens
+		p.tokens += result.Usage.InputTokens
 		for _, answer := range result.Answers {
-			t.Questions++
+			p.questions++
 			if answer.Precision != asked {
-				t.Rechecked++
+				p.rechecked++
 			}
 		}
 	}
 }
+
+func (p pass) tokenRate() float64    { return float64(p.tokens) / p.elapsed.Seconds() }
+func (p pass) decisionRate() float64 { return float64(p.questions) / p.elapsed.Seconds() }
 
 // String is one line of JSON, with the figures of the median round.
 func (t Timing) String() string {

@@ -4,15 +4,25 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/layago/laya-go/bench"
 	"github.com/layago/laya-go/cmd/internal/cli"
 )
 
-func main() { cli.Main(newRoot()) }
+func main() {
+	bench.ServeChild()
+	cli.Main(newRoot())
+}
 
 func newRoot() *cobra.Command {
-	root := &cobra.Command{Use: "laya-bench", Short: "Time the Laya model"}
+	root := newOverviewCommand()
 	root.AddCommand(newRunCommand())
 	root.AddCommand(newShowCommand())
+	root.AddCommand(newCompareCommand())
+	root.AddCommand(newSweepCommand())
+	root.AddCommand(newRooflineCommand())
+	root.AddCommand(newStartCommand())
+	root.AddCommand(newSustainCommand())
+	root.AddCommand(newProfileCommand())
 	root.AddCommand(newPeersCommand())
 	return root
 }

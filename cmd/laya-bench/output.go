@@ -34,18 +34,37 @@ func reporting(cmd *cobra.Command, measure func(cmd *cobra.Command, args []strin
 	return cmd
 }
 
-type outputFlags struct{ format, path string }
+type outputFlags struct {
+	cmd          *cobra.Command
+	format, path string
+}
 
 func addOutputFlags(cmd *cobra.Command) *outputFlags {
-	o := new(outputFlags)
+	o := &outputFlags{cmd: cmd}
 	cmd.Flags().StringVar(&o.format, "format", string(bench.Table), "what to print: table, json, or go for benchstat")
 	cmd.Flags().StringVarP(&o.path, "output", "o", "", "also save the run in `FILE`.json, for compare and show")
 	cli.Complete(cmd, "format", string(bench.Table), string(bench.JSON), string(bench.GoBenchmark))
 	return o
 }
 
+// addPriceFlag is for a command whose report has rates of decisions.
+func addPriceFlag(cmd *cobra.Command) {
+	cmd.Flags().Float64("price", 0, "what the machine costs an hour, to show the cost of a million decisions")
+	cli.Complete(cmd, "price")
+}
+
+func hourlyPrice(cmd *cobra.Command) (price float64, given bool) {
+	price, err := cmd.Flags().GetFloat64("price")
+	return price, err == nil && cmd.Flags().Changed("price")
+}
+
 // check finds what would fail after minutes of measuring.
 func (o *outputFlags) check() error {
+	if price, given := hourlyPrice(o.cmd); given {
+		if err := bench.CheckPrice(price); err != nil {
+			return err
+		}
+	}
 	if _, err := bench.ParseFormat(o.format); err != nil || o.path == "" {
 		return err
 	}
@@ -57,6 +76,11 @@ func (o *outputFlags) check() error {
 
 // write does both even if one fails, so that the measurements are not lost.
 func (o *outputFlags) write(cmd *cobra.Command, report *bench.Report) error {
+	if price, given := hourlyPrice(cmd); given {
+		if err := report.AddCost(price); err != nil {
+			return err
+		}
+	}
 	return errors.Join(o.save(report), report.Write(cmd.OutOrStdout(), bench.Format(o.format)))
 }
 

@@ -13,6 +13,7 @@ func newShowCommand() *cobra.Command {
 		Example: "  laya-bench show --format go before.json > before.txt",
 		Args:    cobra.ExactArgs(1),
 	}
+	addPriceFlag(cmd)
 	output := addOutputFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := output.check(); err != nil {
