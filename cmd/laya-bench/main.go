@@ -24,5 +24,6 @@ func newRoot() *cobra.Command {
 	root.AddCommand(newSustainCommand())
 	root.AddCommand(newProfileCommand())
 	root.AddCommand(newPeersCommand())
+	root.AddCommand(newChartCommand())
 	return root
 }
