@@ -34,11 +34,11 @@ func TestCSVKeepsTheInputsColumnsAndItsBadRows(t *testing.T) {
 	s := newSession(t)
 	const in = "Urgency,text\n-5,=1+1\n2,\"open\n3,\"a\nb\"\n"
 	o := s.decide(in, "-i", "-", "-c", "text", "--output-format", "csv")
-	s.expect(o, 1, `^Urgency,text,department,laya_urgency,needs_human,error\n-5,'=1\+1,`, "(?s)line 3: a quote.*1 of 3 rows")
+	s.expect(o, 1, `^Urgency,text,department,laya_urgency,needs_human,truncated,error\n-5,'=1\+1,`, "(?s)line 3: a quote.*1 of 3 rows")
 	rows := must(csv.NewReader(strings.NewReader(o.out)).ReadAll())
 	var values map[string]any
 	must(0, json.Unmarshal([]byte(s.decide("", "a\nb").out), &values))
-	want := []string{"3", "a\nb", fmt.Sprint(values["department"]), fmt.Sprint(values["urgency"]), fmt.Sprint(values["needs_human"]), ""}
+	want := []string{"3", "a\nb", fmt.Sprint(values["department"]), fmt.Sprint(values["urgency"]), fmt.Sprint(values["needs_human"]), "false", ""}
 	if len(rows) != 4 || !slices.Equal(rows[2][:5], []string{"2", `"open`, "", "", ""}) || !slices.Equal(rows[3], want) {
 		t.Errorf("%q", rows)
 	}
@@ -63,6 +63,7 @@ func TestLongTextsAreCutRefusedOrReadInWindows(t *testing.T) {
 	s := newSession(t)
 	long := strings.Repeat("On and on. ", 60) + "\n"
 	s.expect(s.decide(strings.Repeat(long, 11), "-i", "-"), 0, "", "^(.*truncated: .*\n){10}.*11 texts were truncated.*\n$")
+	s.expect(s.decide(long+"short", "-i", "-", "--output-format", "csv"), 0, ",truncated,error\n.*,true,\n.*,false,\n$", "truncated")
 	s.expect(s.decide(long+"short", "-i", "-", "--refuse-truncation"), 1, `^\{"error": .*"line": 1\}\n`+ticketValues+"$", "line 1: ")
 	s.expect(s.decide(long, "-i", "-", "--long", "--details"), 0, `"truncated": false`, "^$")
 }

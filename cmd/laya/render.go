@@ -77,9 +77,7 @@ func (t tableRenderer) columns(questions laya.Questions) (names []string) {
 			names = append(names, q.ID+"_answer_confidence")
 		}
 	}
-	if t.details {
-		names = append(names, "truncated")
-	}
+	names = append(names, "truncated")
 	if t.routed {
 		names = append(names, "model")
 	}
@@ -98,9 +96,7 @@ func (t tableRenderer) decision(r input.Record, d laya.Decision) ([]byte, error)
 			cells = append(cells, strconv.FormatFloat(a.AnswerConfidence, 'f', -1, 64))
 		}
 	}
-	if t.details {
-		cells = append(cells, strconv.FormatBool(d.Usage.Truncated()))
-	}
+	cells = append(cells, strconv.FormatBool(d.Truncated()))
 	if t.routed {
 		cells = append(cells, d.Routing.Model)
 	}

@@ -151,7 +151,7 @@ func (s *stream) write(r reply) error {
 		for _, warning := range s.warnings.After(result) {
 			s.notef("warning: %s", warning)
 		}
-		s.warnOfCuts(place, result.Usage)
+		s.warnOfCuts(place, result)
 	}
 	if s.sink.width > 0 {
 		s.meter.Clear()
@@ -177,17 +177,20 @@ func (s *stream) warnf(kind, format string, args ...any) {
 	}
 }
 
-func (s *stream) warnOfCuts(place string, u laya.Usage) {
+func (s *stream) warnOfCuts(place string, result laya.Result) {
+	u := result.Usage
 	if u.Truncated() {
 		s.warnf("texts were truncated", "%sthe text was truncated: %d of its %d tokens did not fit for %q",
 			place, u.StateTokensDropped, u.StateTokens, u.TruncatedQuestions)
+	} else if result.Truncated() {
+		s.warnf("texts were truncated", "%sthe text was truncated in the rounds of a tournament", place)
 	}
 	about := ""
 	if len(u.ShortenedQuestions) > 0 {
 		about = fmt.Sprintf("; the instructions or options of %q were cut to fit", u.ShortenedQuestions)
 	}
-	for _, c := range u.Collapsed {
-		about += fmt.Sprintf("; the model can tell apart only %d of the %d options of %q", c.Distinct, c.Total, c.Question)
+	for _, c := range result.Collapsed() {
+		about += "; " + c.String()
 	}
 	// Rows often share their questions, and once is enough.
 	if about != "" && about != s.lastAboutOptions {
