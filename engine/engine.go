@@ -12,6 +12,7 @@ import (
 	"runtime"
 	"sync"
 
+	"github.com/layago/laya-go/internal/fault"
 	"github.com/layago/laya-go/internal/pool"
 	"github.com/layago/laya-go/internal/rig"
 	"github.com/layago/laya-go/kernels"
@@ -88,6 +89,7 @@ type Options struct {
 // An Engine runs one model. It is safe for concurrent use.
 type Engine struct {
 	config  weights.Config
+	files   *weights.Checkpoint
 	packed  *packed // nil without Fast
 	pass    *pass
 	queue   queue
@@ -103,18 +105,17 @@ func New(ctx context.Context, c *weights.Checkpoint, o Options) (*Engine, error)
 		o.Threads = min(runtime.GOMAXPROCS(0), MaxThreads)
 	}
 	var m *model
-	var err error
-	threads := pool.New(o.Threads)
-	// As a task, since it reads the mapped file, and the pool turns a fault there into an error.
-	fault := threads.Run(1, pool.Func(func(_, _ int) { m, err = loadModel(c) }))
-	if err = cmp.Or(fault, err); err == nil && o.Kernels == nil {
+	err := fault.Catch(func() (err error) {
+		m, err = loadModel(c)
+		return err
+	})
+	if err = cmp.Or(c.Unchanged(), err); err == nil && o.Kernels == nil {
 		o.Kernels, err = kernels.Select()
 	}
 	if err != nil {
-		threads.Close()
 		return nil, err
 	}
-	e := &Engine{config: c.Config, pass: newPass(m, o.Kernels, threads)}
+	e := &Engine{config: c.Config, files: c, pass: newPass(m, o.Kernels, pool.New(o.Threads))}
 	e.queue.init()
 	e.close = sync.OnceValue(e.shutDown)
 	if err := e.ready(ctx, c, o); err != nil {
@@ -161,7 +162,8 @@ func (e *Engine) Run(ctx context.Context, seqs []Sequence, p Precision) ([]Resul
 	}
 	select {
 	case err := <-c.done:
-		if err != nil {
+		// A mapped file that is written to raises no fault, and one that faults is named only here.
+		if err = cmp.Or(e.files.Unchanged(), err); err != nil {
 			return nil, err
 		}
 	case <-ctx.Done():

@@ -10,6 +10,7 @@ import (
 	"runtime/debug"
 	"sync"
 
+	"github.com/layago/laya-go/internal/fault"
 	"github.com/layago/laya-go/kernels"
 	"github.com/layago/laya-go/weights"
 )
@@ -77,8 +78,11 @@ func loadPacked(ctx context.Context, c *weights.Checkpoint, p *pass, o Options) 
 	if err != nil {
 		return nil, err
 	}
-	k.plan = splitPack(p.model, k.entry.Data).plan(p.model, findCommonTokens(o.Calibration))
-	return k, nil
+	err = fault.Catch(func() error {
+		k.plan = splitPack(p.model, k.entry.Data).plan(p.model, findCommonTokens(o.Calibration))
+		return nil
+	})
+	return k, err
 }
 
 func (k *packed) keyFor(layout kernels.Layout) weights.Key {
