@@ -11,6 +11,9 @@ var requestKeys = []string{
 	"batch_size", "refuse_truncation", "long", "window", "stride", "tournament", "group_size",
 }
 
+// maxParsedAnswers keeps a short text from asking for more results than memory holds.
+const maxParsedAnswers = 1 << 20
+
 // ParseRequest reads and validates a request in Laya's wire form: "state" or "states", "questions", and optionally
 // "min_confidence", "max_len", "head_max_len", "model", "task", "lang", "lang_guess", "batch_size", "refuse_truncation",
 // "long" (with "window" and "stride") and "tournament" (with "group_size"). Other keys are ignored.
@@ -42,6 +45,9 @@ func (r *Request) read(v pyjson.Value) (err error) {
 	}
 	if err := r.Questions.UnmarshalJSON([]byte(questions.Dumps())); err != nil {
 		return err
+	}
+	if answers := int64(len(r.States)) * int64(len(r.Questions)); answers > maxParsedAnswers {
+		return refuse("states", "%d states by %d questions are over the limit of %d answers; split the request", len(r.States), len(r.Questions), maxParsedAnswers)
 	}
 	for _, b := range r.budgets() {
 		if given := v.Get(b.name); !given.IsNone() {
