@@ -2,9 +2,11 @@ package weights_test
 
 import (
 	"bytes"
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/layago/laya-go/internal/synthetic"
@@ -51,5 +53,54 @@ func TestLoadedBytesOutliveTheirFile(t *testing.T) {
 			t.Error("the data changed")
 		}
 		check(e.Close())
+	}
+}
+
+// meddling is a context that calls a function each time that it is asked for its error, as a merge asks before each tensor.
+type meddling struct {
+	context.Context
+	meddle func()
+}
+
+func (m meddling) Err() error {
+	m.meddle()
+	return nil
+}
+
+func TestFileThatChangesDuringAMergeGivesAnErrorAndIsNotCached(t *testing.T) {
+	for _, file := range []string{"adapter/" + adapterModel, "base/" + model} {
+		for _, change := range []func(string){func(path string) { check(os.Truncate(path, 0)) }, func(path string) { flip(path, -1) }} {
+			dir, _ := adapterBeside(t, synthetic.Options{})
+			path, cache := filepath.Join(filepath.Dir(dir), file), weights.Cache{Dir: t.TempDir()}
+			age(path)
+			var asked atomic.Int32
+			_, err := weights.Open(meddling{t.Context(), func() {
+				if asked.Add(1) == 4 {
+					change(path)
+				}
+			}}, dir, weights.Options{Cache: cache})
+			if wantError(t, err, path+": a mapped file was"); must(cache.List()) != nil {
+				t.Errorf("cached %v", must(cache.List()))
+			}
+		}
+	}
+}
+
+func TestTouchedWeightsStayInUseOnceTheirDigestIsKnown(t *testing.T) {
+	dir := smallModel(t, synthetic.Options{})
+	hashed, unhashed := open(t, dir, weights.Cache{}), open(t, dir, weights.Cache{})
+	must(hashed.Digest())
+	age(filepath.Join(dir, model))
+	check(hashed.Unchanged())
+	wantError(t, unhashed.Unchanged(), model+": a mapped file was written to")
+}
+
+func TestAnEntryStaysInUseWhenAnotherProcessLoadsIt(t *testing.T) {
+	c := open(t, smallModel(t, synthetic.Options{}), weights.Cache{Dir: t.TempDir()})
+	for range 2 { // built, and then found
+		e := must(c.Cache().Load(t.Context(), packedKey, len(payload), fillPayload))
+		defer e.Close()
+		age(e.Path)
+		check(c.Unchanged())
 	}
 }
