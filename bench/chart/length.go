@@ -25,7 +25,7 @@ func speedByLength(run *bench.Report) (*sheet, error) {
 			return nil, fmt.Errorf("%s has no length in tokens", f.ID())
 		}
 		m := markOf(tokens, f, blue, draw.CircleGlyph{})
-		m.label = Number(m.y)
+		m.label, m.above = Number(m.y), true
 		marks = append(marks, m)
 	}
 	slices.SortStableFunc(marks, func(a, b mark) int { return cmp.Compare(a.x, b.x) })
@@ -45,6 +45,6 @@ func speedByLength(run *bench.Report) (*sheet, error) {
 	logarithmic(&s.X, first, last)
 	s.X.Tick.Marker = ticks
 	_, top := extent(speeds)
-	fromZero(&s.Y, 1.05*top)
+	fromZero(&s.Y, 1.1*top)
 	return s, nil
 }

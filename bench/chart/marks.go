@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
@@ -17,6 +18,7 @@ type mark struct {
 	label           string
 	color           color.Color
 	shape           draw.GlyphDrawer
+	above, tinted   bool // the label is best over the whisker; it has the mark's colour
 }
 
 const whiskerMeaning = "A point is the median of the repeats, and its whisker their range."
@@ -31,7 +33,7 @@ type path struct {
 	style  draw.LineStyle
 }
 
-const markRadius = 3.5
+const markRadius, labelHeight = 3.5, 12
 
 // scatter draws the paths, then the marks, then each label where it covers the least of them and of other labels.
 func scatter(paths []path, marks []mark) layer {
@@ -55,25 +57,31 @@ func scatter(paths []path, marks []mark) layer {
 			}
 			if m.shape != nil {
 				c.DrawGlyph(draw.GlyphStyle{Color: m.color, Radius: markRadius, Shape: m.shape}, centre)
-				room.take(around(centre, markRadius+1, markRadius+1))
+				room.take(around(centre, vg.Point{X: markRadius + 1, Y: markRadius + 1}))
 			}
 		}
-		style := lettering(9, ink)
-		style.XAlign, style.YAlign = draw.XCenter, draw.YCenter
-		for _, m := range marks {
-			if m.label == "" {
-				continue
-			}
-			style := style
-			if m.shape == nil {
-				style = bold(style)
-				style.Color = m.color
-			}
-			box, leader := room.place(at(m.x, m.y), style.Width(m.label)/2+2, style.Height(m.label)/2+1)
-			c.StrokeLines(stroke(0.5, grey), leader)
-			c.FillText(style, box.Min.Add(box.Max).Scale(0.5), m.label)
+		for i, l := range room.arrange(marks, at) {
+			c.StrokeLines(stroke(0.5, grey), l.leader)
+			c.FillText(marks[i].lettering(), l.box.Min.Add(l.box.Max).Scale(0.5), marks[i].label)
 		}
 	}
+}
+
+func (m mark) lettering() text.Style {
+	style := lettering(9, ink)
+	style.XAlign, style.YAlign = draw.XCenter, draw.YCenter
+	if m.tinted {
+		style.Color = m.color
+	}
+	if m.shape == nil {
+		return bold(style)
+	}
+	return style
+}
+
+// halfLabel is half the width and the height of the label, with some air.
+func (m mark) halfLabel() vg.Point {
+	return vg.Point{X: m.lettering().Width(m.label)/2 + 2, Y: labelHeight / 2}
 }
 
 // whisker joins two points that lie on a level or a vertical line, with a cap at each.
@@ -85,9 +93,12 @@ func whisker(c draw.Canvas, from, to vg.Point, ink color.Color) {
 	c.StrokeLines(stroke(0.9, ink), []vg.Point{from.Sub(half), from.Add(half), from, to, to.Sub(half), to.Add(half)})
 }
 
-func around(centre vg.Point, halfWidth, halfHeight vg.Length) vg.Rectangle {
-	half := vg.Point{X: halfWidth, Y: halfHeight}
+func around(centre, half vg.Point) vg.Rectangle {
 	return vg.Rectangle{Min: centre.Sub(half), Max: centre.Add(half)}
 }
 
 func distance(a, b vg.Point) float64 { return math.Hypot(float64(a.X-b.X), float64(a.Y-b.Y)) }
+
+func lineName(x, y float64, name string, c color.Color) mark {
+	return mark{x: x, y: y, label: name, color: c, above: true, tinted: true}
+}

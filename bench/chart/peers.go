@@ -69,7 +69,7 @@ func topSpeed(all []contender) float64 {
 
 func peersConditions(run *bench.Report) string {
 	if run.Settings.Get("model") == peers.StandIn {
-		return conditions(run) + " It has the shapes of Laya's English model, and not its published weights."
+		return conditions(run) + " Laya's published weights were not run."
 	}
 	return conditions(run)
 }
@@ -87,7 +87,7 @@ func besidePeers(run *bench.Report) (*sheet, error) {
 	if all == nil {
 		return nil, err
 	}
-	const rowHeight, halfBar, axisHeight = 24, 8, 36
+	const rowHeight, halfBar, axisHeight = 24, 8, 44
 	s := newSheet("Speed beside the peers", "tokens a second (higher is better)", "", rowHeight*vg.Length(len(all))+axisHeight)
 	overall := bench.Labels{{Key: peers.WorkloadLabel, Value: peers.Overall}, {Key: peers.PeerLabel, Value: peers.Fast}}
 	if ratio := run.Select(peers.RatioSection, peers.Ratio, overall...); len(ratio) > 0 {
@@ -142,9 +142,9 @@ func speedAgainstAgreement(run *bench.Report) (*sheet, error) {
 	if all == nil {
 		return nil, err
 	}
-	s := newSheet("Speed against agreement with Python laya", "mean drift of a question's probabilities (lower is better; logarithmic)", "tokens a second", 300)
+	s := newSheet("Speed against agreement with Python laya", "mean drift of a question's probabilities (lower is better; logarithmic)", "tokens a second", 330)
 	s.caption = []string{peersConditions(run), workloadsDrawn(run), fmt.Sprintf(
-		"A flip is another decision, of %s questions. A drift below %g is drawn there. A cross marks a runtime that does not keep the answers.",
+		"A flip is a changed decision, in %s questions. Drifts below %g are drawn there. A cross marks a runtime that does not keep the answers.",
 		Number(all[0].questions), leastDrift)}
 	var marks []mark
 	for _, c := range slices.Backward(all) {

@@ -34,9 +34,9 @@ func roofline(run *bench.Report) (*sheet, error) {
 		return nil, errors.New("the run lacks the memory peak or the intensities")
 	}
 	bandwidth := memory[0].Median()
-	left, right := extent(intensities)
-	left, right = left/1.5, right*1.5
 	bottom, top := extent(rates)
+	left, right := extent(intensities)
+	left, right = min(left/1.5, top/bandwidth/10), right*1.5
 
 	var roofs []path
 	var names, marks []mark
@@ -48,14 +48,14 @@ func roofline(run *bench.Report) (*sheet, error) {
 		height := peak[0].Median()
 		top, right = max(top, height), max(right, 2*height/bandwidth)
 		roofs = append(roofs, path{[][2]float64{{height / bandwidth, height}}, stroke(1.5, p.color)})
-		names = append(names, mark{x: 1.6 * height / bandwidth, y: height, label: fmt.Sprintf("%s peak, %s Gop/s", p.name, Number(height)), color: p.color})
+		names = append(names, lineName(right/2, height, fmt.Sprintf("%s peak, %s Gop/s", p.name, Number(height)), p.color))
 		for _, f := range run.Select(bench.RooflineSection, bench.Arithmetic, bench.Label{Key: "kernel", Value: p.name}) {
 			intensity := run.Select(bench.RooflineSection, bench.Intensity, f.Labels...)
 			if intensity == nil {
 				return nil, fmt.Errorf("%s has no intensity", f.ID())
 			}
 			m := markOf(intensity[0].Median(), f, p.color, p.shape)
-			m.label = legible(f.Labels.Get("rows"))
+			m.label, m.tinted = legible(f.Labels.Get("rows")), true
 			marks = append(marks, m)
 		}
 	}
@@ -63,7 +63,7 @@ func roofline(run *bench.Report) (*sheet, error) {
 		roofs[i].points = append(roofs[i].points, [2]float64{right, roofs[i].points[0][1]})
 	}
 	roofs = append(roofs, path{[][2]float64{{left, left * bandwidth}, {top / bandwidth, top}}, stroke(1.5, muted)})
-	names = append(names, mark{x: 2 * left, y: 2 * left * bandwidth, label: fmt.Sprintf("memory, %s GB/s", Number(bandwidth)), color: muted})
+	names = append(names, lineName(top/bandwidth/3, top/3, fmt.Sprintf("memory peak, %s GB/s", Number(bandwidth)), muted))
 
 	s := newSheet("The matrix products on the roofline", "operations for each byte of weights (logarithmic)", "Gop/s (logarithmic)", 300)
 	s.caption = []string{conditions(run) + " Seeded weights, read from memory.",

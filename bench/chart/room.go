@@ -1,8 +1,10 @@
 package chart
 
 import (
+	"cmp"
 	"image"
 	"math"
+	"slices"
 
 	"gonum.org/v1/plot/vg"
 )
@@ -33,7 +35,7 @@ func dots(points []vg.Point) (squares []vg.Rectangle) {
 		from, along := points[i-1], points[i].Sub(points[i-1])
 		steps := int(distance(from, points[i])/4+0.499) + 1
 		for step := range steps + 1 {
-			squares = append(squares, around(from.Add(along.Scale(vg.Length(step)/vg.Length(steps))), 1, 1))
+			squares = append(squares, around(from.Add(along.Scale(vg.Length(step)/vg.Length(steps))), vg.Point{X: 1, Y: 1}))
 		}
 	}
 	return squares
@@ -50,35 +52,90 @@ func (r *room) covered(box vg.Rectangle) int {
 	return sum
 }
 
-// directions are tried in this order.
-var directions = []vg.Point{{X: 1}, {Y: 1}, {X: -1}, {Y: -1}, {X: 1, Y: 1}, {X: 1, Y: -1}, {X: -1, Y: 1}, {X: -1, Y: -1}}
+// A placement is where a label goes. One that is not right beside its point has a leader line.
+type placement struct {
+	box    vg.Rectangle
+	leader []vg.Point
+}
 
-// place takes a box for a point's label: the nearest free one, or else the least covered. One that is not beside its
-// point comes with a leader line.
-func (r *room) place(point vg.Point, halfWidth, halfHeight vg.Length) (box vg.Rectangle, leader []vg.Point) {
-	const beside, step, rings, coveringCost = markRadius + 2, 8, 12, 8
+// beside is the gap between a point and its label.
+const beside = markRadius + 2
+
+// The directions in which a label is tried, the best first.
+var (
+	sideFirst  = []vg.Point{{X: 1}, {X: -1}, {Y: -1}, {Y: 1}, {X: 1, Y: -1}, {X: 1, Y: 1}, {X: -1, Y: 1}, {X: -1, Y: -1}}
+	aboveFirst = []vg.Point{{Y: 1}, {X: 0.5, Y: 1}, {X: 1, Y: 1}, {X: -1, Y: 1}, {X: 1}, {X: -1}, {Y: -1}, {X: -1, Y: -1}}
+)
+
+// arrange places each mark's label.
+func (r *room) arrange(marks []mark, at func(x, y float64) vg.Point) []placement {
+	places := make([]placement, len(marks))
+	r.stackLeftmost(marks, at, places)
+	for i, m := range marks {
+		switch {
+		case places[i].box != vg.Rectangle{}:
+		case m.above:
+			places[i] = r.place(at(m.x, max(m.y, m.high)), m.halfLabel(), aboveFirst)
+		default:
+			places[i] = r.place(at(m.x, m.y), m.halfLabel(), sideFirst)
+		}
+	}
+	return places
+}
+
+// stackLeftmost lists the labels of the marks that share the least x in the order of their heights. Placed one by one,
+// they would end up beside one another's marks.
+func (r *room) stackLeftmost(marks []mark, at func(x, y float64) vg.Point, places []placement) {
+	least := slices.MinFunc(marks, func(a, b mark) int { return cmp.Compare(a.x, b.x) }).x
+	var column []int
+	for i, m := range marks {
+		if m.x == least {
+			column = append(column, i)
+		}
+	}
+	if len(column) < 2 {
+		return
+	}
+	slices.SortStableFunc(column, func(a, b int) int { return cmp.Compare(marks[b].y, marks[a].y) })
+	// Pushing the labels apart downwards, and again upwards, and taking the mean keeps a crowd centred.
+	down, up := make([]vg.Length, len(column)), make([]vg.Length, len(column))
+	for n, ceiling, floor := 0, r.area.Max.Y, r.area.Min.Y; n < len(column); n++ {
+		last := len(column) - 1 - n
+		ceiling, floor = min(ceiling-labelHeight, at(least, marks[column[n]].y).Y), max(floor+labelHeight, at(least, marks[column[last]].y).Y)
+		down[n], up[last] = ceiling, floor
+	}
+	for n, i := range column {
+		point, half := at(least, marks[i].y), marks[i].halfLabel()
+		edge := vg.Point{X: point.X + 3*beside, Y: (down[n] + up[n]) / 2}
+		places[i] = r.settle(placement{around(edge.Add(vg.Point{X: half.X}), half), []vg.Point{point.Add(vg.Point{X: beside}), edge}})
+	}
+}
+
+func (r *room) settle(p placement) placement {
+	r.take(p.box)
+	r.takeLine(p.leader...)
+	return p
+}
+
+// place finds the nearest free box for a point's label, or else the least covered one.
+func (r *room) place(point, half vg.Point, directions []vg.Point) (best placement) {
+	const step, rings, coveringCost = 8, 12, 8
 	least := math.MaxInt
-	for ring := range rings {
+	for ring := 0; ring < rings && least > ring; ring++ {
 		for _, d := range directions {
 			edge := point.Add(d.Scale(beside + step*vg.Length(ring)))
-			candidate := around(edge.Add(vg.Point{X: d.X * halfWidth, Y: d.Y * halfHeight}), halfWidth, halfHeight)
-			var line []vg.Point
+			p := placement{box: around(edge.Add(vg.Point{X: d.X * half.X, Y: d.Y * half.Y}), half)}
 			if ring > 0 {
-				line = []vg.Point{point.Add(d.Scale(beside)), edge}
+				p.leader = []vg.Point{point.Add(d.Scale(beside)), edge}
 			}
-			cost := ring + coveringCost*r.covered(candidate)
-			for _, dot := range dots(line) {
+			cost := ring + coveringCost*r.covered(p.box)
+			for _, dot := range dots(p.leader) {
 				cost += r.covered(dot)
 			}
 			if cost < least {
-				least, box, leader = cost, candidate, line
+				least, best = cost, p
 			}
 		}
-		if least <= ring {
-			break
-		}
 	}
-	r.take(box)
-	r.takeLine(leader...)
-	return box, leader
+	return r.settle(best)
 }

@@ -56,22 +56,22 @@ func stroke(width vg.Length, c color.Color) draw.LineStyle {
 // A sheet is a plot between its title and its caption.
 type sheet struct {
 	*plot.Plot
-	title   string
-	caption []string // paragraphs
-	height  vg.Length
+	title, xLabel string
+	caption       []string // paragraphs
+	height        vg.Length
 }
 
 func newSheet(title, xLabel, yLabel string, height vg.Length) *sheet {
 	p := plot.New()
 	p.BackgroundColor = nil
-	p.X.Label.Text, p.Y.Label.Text = xLabel, yLabel
+	p.Y.Label.Text = yLabel
 	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
 		axis.Label.TextStyle.Font, axis.Label.TextStyle.Color = lettering(textSize, ink).Font, ink
 		axis.Tick.Label.Font, axis.Tick.Label.Color = lettering(textSize, muted).Font, muted
 		axis.LineStyle, axis.Tick.LineStyle = stroke(0.75, grey), stroke(0.75, grey)
 		axis.Label.Padding, axis.Padding, axis.Tick.Length = 6, 0, 4
 	}
-	return &sheet{Plot: p, title: title, height: height}
+	return &sheet{Plot: p, title: title, xLabel: xLabel, height: height}
 }
 
 func (s *sheet) addGrid(horizontal bool) {
@@ -107,7 +107,12 @@ func (s *sheet) svg() []byte {
 	for i, line := range lines {
 		c.FillText(small, vg.Point{X: c.Min.X, Y: c.Min.Y + vg.Length(len(lines)-1-i)*leading}, line)
 	}
-	s.Draw(draw.Crop(c, 0, 0, captionHeight, -titleHeight))
+	c = draw.Crop(c, 0, 0, captionHeight+2*leading, -titleHeight)
+	s.Draw(c)
+	// The library would keep half of this label's width free at the right.
+	centred, data := lettering(textSize, ink), s.DataCanvas(c)
+	centred.XAlign = draw.XCenter
+	c.FillText(centred, vg.Point{X: data.Center().X, Y: c.Min.Y - 1.5*leading}, s.xLabel)
 	var b bytes.Buffer
 	_, _ = canvas.WriteTo(&b) // a buffer does not fail
 	return s.finish(b.Bytes())
