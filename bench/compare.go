@@ -122,7 +122,7 @@ func (c *Comparison) warnOfConditions(before, after *Report) {
 	for i, r := range []*Report{before, after} {
 		which := []string{"first", "second"}[i]
 		if alone := len(r.Figures) - len(c.Differences); alone > 0 {
-			c.warnf("%d figures are only in the %s run.", alone, which)
+			c.warnf("Figures only in the %s run: %d.", which, alone)
 		}
 		if notice := r.noise(); notice != "" {
 			c.warnf("In the %s run, %s.", which, notice)

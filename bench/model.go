@@ -3,6 +3,7 @@ package bench
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -58,9 +59,12 @@ func (m *Model) String() string {
 
 // Close frees seeded weights.
 func (m *Model) Close() error {
-	packed := m.packed
+	err := m.packed.Close()
+	if m.memory != nil {
+		err = errors.Join(err, m.memory.Close())
+	}
 	m.memory, m.packed = nil, nil
-	return packed.Close()
+	return err
 }
 
 // A setup is one way to run a model.

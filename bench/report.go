@@ -6,6 +6,7 @@ import (
 	"math"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -81,6 +82,14 @@ func ReadReport(path string) (*Report, error) {
 	return r, nil
 }
 
+// A null would otherwise be read as a measurement of zero.
+var noNullSamples = json.WithUnmarshalers(json.UnmarshalFunc(func(text []byte, sample *float64) (err error) {
+	if *sample, err = strconv.ParseFloat(string(text), 64); err != nil {
+		return fmt.Errorf("a sample is a number, not %.40s", text)
+	}
+	return nil
+}))
+
 // ParseReport reads what the JSON format wrote.
 func ParseReport(data []byte) (*Report, error) {
 	const advice = "not a saved run, which laya-bench writes with --output FILE.json"
@@ -97,7 +106,7 @@ func ParseReport(data []byte) (*Report, error) {
 		return nil, fmt.Errorf("the run is saved in format %d, and this laya-bench reads up to %d: use a newer one", head.Version, FormatVersion)
 	}
 	r := new(Report)
-	if err := json.Unmarshal(data, r); err != nil {
+	if err := json.Unmarshal(data, r, noNullSamples); err != nil {
 		return nil, err
 	}
 	if err := r.validate(); err != nil {

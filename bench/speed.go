@@ -38,7 +38,7 @@ func (s Suite) affordable(r *Report, points []*point) []*point {
 				longest = p
 			}
 		}
-		if (1+fewestRounds)*round <= s.budget()*3/2 {
+		if (1+fewestRounds)*round <= s.budget()*5/4 {
 			break
 		}
 		r.Notef("Left out %v: a request would take about %s s, which needs a larger --budget.", longest.labels, Number(longest.requestTakes().Seconds()))

@@ -109,7 +109,7 @@ func (s Suite) start(ctx context.Context, r *Report, how setup) (*runner, error)
 	}
 	run := &runner{setup: how, agent: agent}
 	// The fastest of a few: the first touches the memory, and any may be computed again.
-	for i, began := 0, time.Now(); i == 0 || i < 4 && time.Since(began) < s.budget()/20; i++ {
+	for i, began := 0, time.Now(); i == 0 || i < min(4, len(probe.Requests)) && time.Since(began) < s.budget()/20; i++ {
 		p, err := Workload{probe.Name, probe.Requests[i : i+1]}.trial(agent)(ctx)
 		if err != nil {
 			return nil, errors.Join(err, agent.Close())

@@ -34,6 +34,7 @@ func TestSeededPackingComputesTheSameModelInInt8(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	t.Cleanup(func() { _ = memory.Close() })
 	c, err := weights.OpenFS(t.Context(), memory, weights.Options{})
 	if err != nil {
 		t.Fatal(err)

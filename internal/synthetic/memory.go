@@ -1,10 +1,13 @@
 package synthetic
 
 import (
+	"fmt"
 	"io/fs"
 	"strings"
 	"sync"
 	"testing/fstest"
+
+	"github.com/edsrzf/mmap-go"
 
 	"github.com/layago/laya-go/weights"
 )
@@ -14,6 +17,7 @@ import (
 // Of the layers' matrices and the embeddings it has at first only the rows before they repeat. The system gives the
 // rest no memory while nothing writes there, so a model that reads packed weights does not pay for both kinds.
 type Memory struct {
+	data    mmap.MMap
 	files   fstest.MapFS
 	layout  *weights.Layout
 	options Options
@@ -30,11 +34,16 @@ func InMemory(c weights.Config, o Options) (*Memory, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Memory{files: fstest.MapFS{weightsFile: {Data: make([]byte, layout.Size())}}, layout: layout, options: o}
+	// Off the heap, or the collector would let as much garbage gather beside it.
+	data, err := mmap.MapRegion(nil, layout.Size(), mmap.RDWR, mmap.ANON, 0)
+	if err != nil {
+		return nil, fmt.Errorf("making room for %d bytes of seeded weights: %w", layout.Size(), err)
+	}
+	m := &Memory{data: data, files: fstest.MapFS{weightsFile: {Data: data}}, layout: layout, options: o}
 	for name, text := range texts {
 		m.files[name] = &fstest.MapFile{Data: text}
 	}
-	return m, layout.Write(m.files[weightsFile].Data, func(t weights.Tensor) error {
+	return m, layout.Write(m.data, func(t weights.Tensor) error {
 		if o.draw(t); !strings.HasPrefix(t.Name, "encoder.") && !strings.HasPrefix(t.Name, "head.") || len(t.Shape) < 2 {
 			o.repeat(t)
 		}
@@ -45,7 +54,7 @@ func InMemory(c weights.Config, o Options) (*Memory, error) {
 // FillLayers completes the layers' matrices, which the exact precision reads. No model may be running meanwhile.
 func (m *Memory) FillLayers() {
 	m.filled.Do(func() {
-		_ = m.layout.Write(m.files[weightsFile].Data, func(t weights.Tensor) error { // fails only if this does
+		_ = m.layout.Write(m.data, func(t weights.Tensor) error { // fails only if this does
 			if !strings.Contains(t.Name, "embeddings") {
 				m.options.repeat(t)
 			}
@@ -54,13 +63,16 @@ func (m *Memory) FillLayers() {
 	})
 }
 
+// Close frees the weights, which no model may be using.
+func (m *Memory) Close() error { return m.data.Unmap() }
+
 // Open makes Memory an [fs.FS].
 func (m *Memory) Open(name string) (fs.File, error) {
 	f, err := m.files.Open(name)
 	if err != nil || name != weightsFile {
 		return f, err
 	}
-	return lentFile{f, m.files[name].Data}, nil
+	return lentFile{f, m.data}, nil
 }
 
 // A lentFile is one that package weights uses where it lies.
