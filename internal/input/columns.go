@@ -9,7 +9,12 @@ import (
 )
 
 // tidy gives a name one spelling, whatever its padding and its Unicode form.
-func tidy(name string) string { return norm.NFC.String(strings.Join(strings.Fields(name), " ")) }
+func tidy(name string) string {
+	if !strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return name // columns are looked up for each row, and most need nothing
+	}
+	return norm.NFC.String(strings.Join(strings.Fields(name), " "))
+}
 
 // matching returns the indices of the names that are the wanted one: in its own letter case if any is, or else in another.
 func matching(names []string, wanted string) []int {

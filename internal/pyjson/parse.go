@@ -14,7 +14,7 @@ const (
 	// MaxDepth is how deeply arrays and objects may nest.
 	MaxDepth = 200
 	// MaxValues limits one text, since a value takes some forty times the two bytes that can spell it.
-	MaxValues = 2_000_000
+	MaxValues = 1_000_000
 
 	whiteSpace = " \t\r\n"
 )

@@ -77,6 +77,8 @@ func TestErrorsGiveTheCauseAndThePlace(t *testing.T) {
 		`{"a": True}`:               "write true, false and null",
 		"```json\n{}":               "remove the Markdown",
 		"{\u00a0}":                  "invisible character",
+		`{"a": 1},`:                 "found ','; remove it",
+		`{\rtf1\ansi`:               "rich text",
 		`01`:                        "expected a value",
 		`{} {}`:                     "expected the end of the text",
 		`"\ud83d"`:                  "surrogate",

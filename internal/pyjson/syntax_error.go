@@ -47,6 +47,14 @@ func (p *parser) advice(found rune) string {
 		if bytes.HasSuffix(before, []byte(",")) {
 			return "; remove the comma before it"
 		}
+	case ',':
+		if len(bytes.TrimRight(rest, whiteSpace)) == 1 {
+			return "; remove it"
+		}
+	case '\\':
+		if bytes.HasPrefix(rest, []byte(`\rtf`)) {
+			return "; this is rich text, so save it as plain text"
+		}
 	case '/', '#':
 		return "; JSON has no comments"
 	case '\'', '‘', '’', '“', '”', '„', '«', '»':
