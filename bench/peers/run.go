@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -71,6 +73,7 @@ type run struct {
 	model                 Model
 	checkpoint, converted string // folders
 	progress              func(laya.Progress)
+	crowded               []string // the workloads before which other programs were using the CPUs
 }
 
 // Run times the model and adds the figures to the report. If a peer failed, or exact precision disagrees with upstream,
@@ -100,6 +103,10 @@ func (b *Bench) Run(ctx context.Context, p *Plan, m Model, progress func(laya.Pr
 			return err
 		}
 		s.add(entrants)
+	}
+	if r.crowded != nil {
+		note("The machine was too noisy: other programs were using its CPUs before %s. That slows the peers more than laya-go. Stop them and run again.",
+			strings.Join(r.crowded, ", "))
 	}
 	faults := s.report(p.workloads, report)
 	if s.peers[0].failure == nil {
@@ -152,7 +159,7 @@ func (r *run) timeGroup(ctx context.Context, group []variant) ([]*entrant, error
 		r.fail(ctx, peer, "converting", r.convert(ctx, v.name))
 	}
 	for _, peer := range entrants[2:] {
-		if peer.failure != nil {
+		if peer.failure != nil || ctx.Err() != nil {
 			continue
 		}
 		r.Log("loading " + peer.name)
@@ -163,11 +170,25 @@ func (r *run) timeGroup(ctx context.Context, group []variant) ([]*entrant, error
 		}
 	}
 	for _, w := range r.workloads {
+		if r.isCrowded() && !slices.Contains(r.crowded, w.name) {
+			r.crowded = append(r.crowded, w.name)
+		}
 		if err := r.timeWorkload(ctx, w, entrants); err != nil {
 			return nil, err
 		}
 	}
 	return entrants, nil
+}
+
+// isCrowded looks twice, so that a moment's work is not taken for a load.
+func (r *run) isCrowded() bool {
+	needed := float64(min(r.model.Fast.Info().Threads, runtime.NumCPU())) - 0.3
+	for range 2 {
+		if idle, known := idleCPUs(); !known || idle >= needed {
+			return false
+		}
+	}
+	return true
 }
 
 // fail takes a peer out of the run if there is an error.

@@ -27,7 +27,7 @@ def versions() -> dict[str, str]:
     return found
 
 
-def wait_until_idle(window: float = 0.02, limit: float = 2.0) -> None:
+def wait_until_idle(window: float = 0.02, limit: float = 10.0) -> None:
     """A runtime's threads spin for a while after a pass. That speeds it up, but must not slow the next one down."""
     deadline = time.monotonic() + limit
     while time.monotonic() < deadline:
