@@ -1,7 +1,7 @@
 package schema
 
 import (
-	"slices"
+	"fmt"
 
 	"github.com/layago/laya-go/internal/pyjson"
 )
@@ -78,9 +78,11 @@ func (j *judge) hasAll(names pyjson.Value, x instance) verdict {
 	if !j.afford(names.Len(), x.Len()) {
 		return unsure
 	}
-	i := slices.IndexFunc(names.Items(), func(name pyjson.Value) bool { return !x.Get(name.Text()).Exists() })
-	if i >= 0 {
-		j.doubtf("%.80q is not among the properties", names.Items()[i].Text())
+	for _, item := range names.Items() {
+		if name, _ := item.AsString(); !x.Get(name).Exists() {
+			j.doubt = fmt.Sprintf("%.80q is not among the properties", name)
+			return never
+		}
 	}
-	return verdictOf(i < 0)
+	return always
 }
