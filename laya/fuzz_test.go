@@ -24,7 +24,7 @@ func checkedModel(t *testing.T, agent *Agent) func(engine.Sequence, Precision) e
 		}
 		logits := make([]float32, len(s.Markers))
 		for i, at := range s.Markers {
-			logits[i] = float32(s.IDs[min(int(at)+1, len(s.IDs)-1)] % 7)
+			logits[i] = float32(s.IDs[min(at+1, len(s.IDs)-1)] % 7)
 			if s.IDs[at] != s.IDs[s.Markers[0]] || i > 0 && at <= s.Markers[i-1] {
 				t.Fatalf("the markers %v of %v", s.Markers, s.IDs)
 			}

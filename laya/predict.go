@@ -43,10 +43,8 @@ func (a *Agent) run(ctx context.Context, r Request, precision Precision) ([]Resu
 	if r.Shortlist != nil || r.Tournament != nil {
 		answer = j.answerNarrowed
 	}
-	err := answer(ctx, results)
-	a.noteFault(err)
-	// Afterwards, so that no answer from a file that changed during the call is given out.
-	if err := cmp.Or(a.checkpoint.Unchanged(), err); err != nil {
+	if err := answer(ctx, results); err != nil {
+		a.noteFault(err)
 		return nil, err
 	}
 	return results, nil

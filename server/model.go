@@ -79,11 +79,10 @@ func (m *model) find(asked string) (name string, served bool) {
 
 // leavesChoice reports whether a name asks for no checkpoint in particular.
 func (m *model) leavesChoice(asked string) bool {
-	asked = strings.ToLower(asked)
-	if m.router == nil && (asked == "laya" || asked == "default") || m.router != nil && asked == bundleRepo {
-		return true
+	if m.router == nil {
+		return laya.Request{Model: asked}.CheckModel("") == nil // even a model with no name would answer
 	}
-	return laya.LeavesChoice(asked)
+	return strings.EqualFold(asked, bundleRepo) || laya.LeavesChoice(asked)
 }
 
 // untagged reads a name in Ollama's style: NAME:latest is NAME, and laya:CHECKPOINT is that checkpoint.

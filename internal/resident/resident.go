@@ -17,10 +17,10 @@ var ErrClosed = errors.New("closed")
 
 // Why a model was closed.
 const (
-	Crowded  = "capacity"
-	Idle     = "idle"
-	Unloaded = "unload"
-	Closed   = "close"
+	forCapacity = "capacity"
+	forIdleness = "idle"
+	forUnload   = "unload"
+	forClose    = "close"
 )
 
 // Key identifies a model by its Source. Keys that differ only in Name share one copy, which goes by the first name.
@@ -186,13 +186,13 @@ func (s *Set[M]) nextToGo() *entry[M] {
 		loaded++
 		switch timeout := s.config.IdleTimeout; {
 		case s.closing.Err() != nil:
-			e.reason = Closed
+			e.reason = forClose
 		case e.users > 0:
 			continue
 		case e.unwanted:
-			e.reason = Unloaded
+			e.reason = forUnload
 		case timeout > 0 && time.Since(e.lastUsed) >= timeout:
-			e.reason = Idle
+			e.reason = forIdleness
 		default:
 			spare = cmp.Or(spare, e)
 			continue
@@ -202,7 +202,7 @@ func (s *Set[M]) nextToGo() *entry[M] {
 	if spare == nil || loaded <= s.config.Capacity {
 		return nil
 	}
-	spare.reason = Crowded
+	spare.reason = forCapacity
 	return spare
 }
 

@@ -10,15 +10,7 @@ import (
 )
 
 func (s *server) predict(ctx context.Context, arguments pyjson.Value) (json.Marshaler, error) {
-	r, err := s.readQuestions(arguments)
-	if err != nil {
-		return nil, err
-	}
-	model, err := s.models.wait(ctx)
-	if err != nil {
-		return nil, err
-	}
-	results, err := model.Do(ctx, r.Request)
+	_, results, err := s.ask(ctx, arguments)
 	if err != nil {
 		return nil, err
 	}
@@ -39,40 +31,45 @@ func (s *server) batch(ctx context.Context, arguments pyjson.Value) (json.Marsha
 }
 
 func (s *server) decideEach(ctx context.Context, arguments pyjson.Value) ([]pyjson.Value, error) {
-	r, err := s.readQuestions(arguments)
+	r, results, err := s.ask(ctx, arguments)
 	if err != nil {
 		return nil, err
 	}
-	model, err := s.models.wait(ctx)
-	if err != nil {
-		return nil, err
-	}
-	decisions, err := r.decisions(ctx, model)
-	if err != nil {
-		return nil, err
-	}
-	results := make([]pyjson.Value, len(decisions))
-	for i, decision := range decisions {
-		if results[i], err = r.render(decision); err != nil {
+	rendered := make([]pyjson.Value, len(results))
+	for i, result := range results {
+		if rendered[i], err = r.render(result); err != nil {
 			return nil, err
 		}
 	}
-	return results, nil
+	return rendered, nil
 }
 
-func (r request) decisions(ctx context.Context, model Model) (decisions []laya.Decision, _ error) {
-	if r.schema != nil {
-		return model.DecideBatch(ctx, r.States, r.schema, func(call *laya.Request) { *call = r.Request })
+func (s *server) ask(ctx context.Context, arguments pyjson.Value) (request, []laya.Result, error) {
+	r, err := s.readQuestions(arguments)
+	if err != nil {
+		return r, nil, err
+	}
+	model, err := s.models.wait(ctx)
+	if err != nil {
+		return r, nil, err
 	}
 	results, err := model.Do(ctx, r.Request)
-	for _, result := range results {
-		decisions = append(decisions, laya.DecisionOf(result))
+	return r, results, err
+}
+
+func (r request) decision(result laya.Result) (laya.Decision, error) {
+	if r.schema != nil {
+		return laya.DecisionFor(r.schema, result)
 	}
-	return decisions, err
+	return laya.DecisionOf(result), nil
 }
 
 // render is brief unless details were asked for, since every word of it takes up the calling model's context.
-func (r request) render(decision laya.Decision) (pyjson.Value, error) {
+func (r request) render(result laya.Result) (pyjson.Value, error) {
+	decision, err := r.decision(result)
+	if err != nil {
+		return pyjson.Value{}, err
+	}
 	text, err := decision.MarshalJSON()
 	if err != nil {
 		return pyjson.Value{}, err

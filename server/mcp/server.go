@@ -9,13 +9,11 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/layago/laya-go/laya"
-	"github.com/layago/laya-go/schema"
 )
 
 // Model is a [*laya.Agent] or a [*laya.Router].
 type Model interface {
 	laya.Decider
-	DecideBatch(ctx context.Context, states []any, s *schema.Schema, options ...laya.CallOption) ([]laya.Decision, error)
 	Warnings() []laya.Warning
 	Close() error
 }

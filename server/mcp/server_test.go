@@ -151,7 +151,7 @@ func TestDecideBatchAndPresetAgreeWithTheLibrary(t *testing.T) {
 	agent := must(openTiny(t.Context()))
 	defer agent.Close()
 	texts, triage := []any{"Refund me.", "Hello there"}, laya.TriagePreset()
-	decisions := must(agent.DecideBatch(t.Context(), texts, must(schema.Parse([]byte(ticket)))))
+	decisions := must(agent.(*laya.Agent).DecideBatch(t.Context(), texts, must(schema.Parse([]byte(ticket)))))
 	for i, text := range texts {
 		preset := must(agent.Do(t.Context(), laya.NewRequest([]any{triage.State(text.(string))}, triage.Questions)))
 		for _, test := range []struct {
