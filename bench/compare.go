@@ -2,6 +2,7 @@ package bench
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -53,10 +54,10 @@ func Compare(before, after *Report) (*Comparison, error) {
 	}
 	c, later := new(Comparison), map[string]Figure{}
 	for _, f := range after.Figures {
-		later[f.ID()+" "+f.Unit] = f
+		later[pairingKey(f)] = f
 	}
 	for _, f := range before.Figures {
-		if other, ok := later[f.ID()+" "+f.Unit]; ok {
+		if other, ok := later[pairingKey(f)]; ok {
 			c.Differences = append(c.Differences, difference(f, other))
 		}
 	}
@@ -65,6 +66,12 @@ func Compare(before, after *Report) (*Comparison, error) {
 	}
 	c.warnOfConditions(before, after)
 	return c, nil
+}
+
+// pairingKey ignores the order of labels, which a tool that rewrites JSON may change.
+func pairingKey(f Figure) string {
+	f.Labels = slices.SortedFunc(slices.Values(f.Labels), func(a, b Label) int { return cmp.Compare(a.Key, b.Key) })
+	return f.ID() + " " + f.Unit
 }
 
 func difference(before, after Figure) Difference {

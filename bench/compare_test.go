@@ -33,6 +33,7 @@ func TestOnlyChangesBeyondTheNoiseCount(t *testing.T) {
 func TestComparisonWarnsOfWhatElseDiffers(t *testing.T) {
 	before, after := must(ReadReport(fixture)), must(ReadReport(fixture))
 	after.Machine.Build = "v2"
+	slices.Reverse(after.Figures[1].Labels)
 	if c := must(Compare(before, after)); c.Warnings != nil {
 		t.Error(c.Warnings)
 	}
