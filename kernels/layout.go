@@ -35,6 +35,9 @@ var layouts = map[string]Layout{
 	"i8mm":     signedEights,
 }
 
+// Names lists the sets of every architecture.
+func Names() []string { return slices.Sorted(maps.Keys(layouts)) }
+
 // Layout returns how s packs weights. Sets with equal layouts can share packed weights.
 func (s *Set) Layout() Layout { return s.layout }
 
@@ -42,7 +45,7 @@ func (s *Set) Layout() Layout { return s.layout }
 func LayoutOf(setName string) (Layout, error) {
 	l, ok := layouts[strings.ToLower(strings.TrimSpace(setName))]
 	if !ok {
-		return l, fmt.Errorf("no kernel set is named %q; there are %s", setName, strings.Join(slices.Sorted(maps.Keys(layouts)), ", "))
+		return l, fmt.Errorf("no kernel set is named %q; there are %s", setName, strings.Join(Names(), ", "))
 	}
 	return l, nil
 }
