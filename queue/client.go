@@ -1,0 +1,217 @@
+package queue
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+const (
+	// DefaultExpiry is how long a job outlives its submitter.
+	DefaultExpiry = 24 * time.Hour
+
+	maxReplicas   = 5 // JetStream's
+	minPayload    = 4 * headerRoom
+	retryPause    = 250 * time.Millisecond
+	answerTimeout = 3 * time.Second
+	// patience outlasts two elections of a leader, which start after 4 to 9 seconds. It bounds what is not retried for ever.
+	patience    = 30 * time.Second
+	noticeAfter = 3 * time.Second
+	repeatAfter = time.Minute
+)
+
+// Config sets up a [Client]. The zero Config suits a server with no credentials.
+type Config struct {
+	// Options carry credentials and TLS, such as those of [EnvironmentOptions].
+	Options []nats.Option
+	// Await has Connect wait for a server that is not up yet. Refused credentials are an error all the same.
+	Await bool
+	// Replicas is how many servers keep each message. With 0, new streams get three, or as many as there are servers.
+	Replicas int
+	// Expiry replaces [DefaultExpiry], for all jobs on the queue. With 0, streams that exist keep theirs.
+	Expiry time.Duration
+	// Notify is told, one call at a time, what an operator should know, such as that no worker has a job's model.
+	Notify func(message string)
+}
+
+// Client is a connection to a queue, which it restores for as long as it is open. It is safe for concurrent use.
+type Client struct {
+	conn   *nats.Conn
+	js     jetstream.JetStream
+	config Config
+
+	streams sync.Map // name to jetstream.Stream
+
+	mu     sync.Mutex
+	said   map[string]time.Time
+	closed bool
+}
+
+// Connect connects to one of the servers at some URLs, which commas separate. No error shows a URL's password or token.
+func Connect(ctx context.Context, urls string, config Config) (*Client, error) {
+	switch {
+	case config.Replicas < 0 || config.Replicas > maxReplicas:
+		return nil, fmt.Errorf("replicas must be from 1 to %d, or 0 to follow the cluster, not %d", maxReplicas, config.Replicas)
+	case config.Expiry < 0 || config.Expiry > 0 && config.Expiry < time.Second:
+		return nil, fmt.Errorf("the expiry must be at least 1s, not %v", config.Expiry)
+	}
+	hosts, err := hostsOf(urls)
+	if err != nil {
+		return nil, err
+	}
+	c := &Client{config: config, said: map[string]time.Time{}}
+	for c.conn == nil {
+		if c.conn, err = nats.Connect(urls, c.options()...); err == nil {
+			break
+		}
+		err = fmt.Errorf("cannot connect to the queue at %s: %w", hosts, err)
+		if _, down := errors.AsType[*net.OpError](err); !config.Await || !down && !errors.Is(err, nats.ErrNoServers) {
+			return nil, err
+		}
+		if c.remindf("%v; trying on", err); !sleep(ctx, retryPause) {
+			return nil, ctx.Err()
+		}
+	}
+	if limit := c.conn.MaxPayload(); limit < minPayload {
+		c.Close()
+		return nil, fmt.Errorf("the server's max_payload is %d bytes, and the queue needs at least %d", limit, minPayload)
+	}
+	c.js, err = jetstream.New(c.conn)
+	return c, err
+}
+
+func (c *Client) options() []nats.Option {
+	return append([]nats.Option{
+		nats.Name("laya"), nats.MaxReconnects(-1), nats.ReconnectWait(2 * retryPause), nats.IgnoreAuthErrorAbort(),
+		nats.PingInterval(5 * time.Second), nats.MaxPingsOutstanding(3),
+		nats.ReconnectBufSize(-1), // what fails is sent again, and should not also wait in a buffer
+		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) {
+			if err != nil {
+				c.remindf("lost the connection to the queue; reconnecting")
+			}
+		}),
+		nats.ReconnectHandler(func(conn *nats.Conn) { c.remindf("reconnected to the queue at %s", conn.ConnectedAddr()) }),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { c.remindf("the queue reports: %v", err) }),
+	}, c.config.Options...)
+}
+
+// hostsOf checks the URLs, since the parser's own errors quote them whole, and returns the part that is no secret.
+func hostsOf(urls string) (string, error) {
+	var hosts []string
+	for text := range strings.SplitSeq(cmp.Or(urls, nats.DefaultURL), ",") {
+		text = strings.TrimSpace(text)
+		// A comma in a secret leaves the first part of it looking like a host, and the rest without a scheme.
+		cut := len(hosts) > 0 && strings.Contains(text, "@") && !strings.Contains(text, "://")
+		if !strings.Contains(text, "://") {
+			text = "nats://" + text
+		}
+		u, err := url.Parse(text)
+		if err != nil || cut || u.Hostname() == "" || strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") {
+			return "", errors.New("the queue's URL is not like nats://HOST:PORT; give a password with punctuation in NATS_PASSWORD")
+		}
+		hosts = append(hosts, u.Host)
+	}
+	return strings.Join(hosts, ", "), nil
+}
+
+// Close ends the connection. End the client's workers and jobs first.
+func (c *Client) Close() {
+	c.mu.Lock()
+	c.closed = true
+	c.mu.Unlock()
+	c.conn.Close()
+}
+
+func (c *Client) notifyf(format string, args ...any) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.config.Notify != nil && !c.closed {
+		c.config.Notify(fmt.Sprintf(format, args...))
+	}
+}
+
+// remindf is notifyf for a condition that lasts: it repeats the same words only now and then.
+func (c *Client) remindf(format string, args ...any) {
+	message := fmt.Sprintf(format, args...)
+	c.mu.Lock()
+	for old, at := range c.said {
+		if time.Since(at) > repeatAfter {
+			delete(c.said, old)
+		}
+	}
+	_, recent := c.said[message]
+	if !recent {
+		c.said[message] = time.Now()
+	}
+	c.mu.Unlock()
+	if !recent {
+		c.notifyf("%s", message)
+	}
+}
+
+// retry repeats an operation, which must be safe to repeat, until it succeeds, is refused for good, or ctx ends.
+func (c *Client) retry(ctx context.Context, operation func(context.Context) error) error {
+	for started := time.Now(); ; {
+		attempt, cancel := context.WithTimeout(ctx, answerTimeout)
+		err := operation(attempt)
+		cancel()
+		if err == nil || isFinal(err) {
+			return err
+		}
+		if errors.Is(err, context.DeadlineExceeded) {
+			err = errors.New("JetStream does not answer")
+		} else if errors.Is(err, nats.ErrReconnectBufExceeded) {
+			err = nats.ErrDisconnected
+		}
+		if ctx.Err() == nil && time.Since(started) > noticeAfter {
+			c.remindf("waiting for the queue: %v", err)
+		}
+		if !sleep(ctx, retryPause) {
+			return err
+		}
+	}
+}
+
+// Codes of JetStream's errors that its client does not name.
+const (
+	codeNoPeers      jetstream.ErrorCode = 10005
+	codeNoStorage    jetstream.ErrorCode = 10047
+	codeNotClustered jetstream.ErrorCode = 10074
+)
+
+func hasCode(err error, code jetstream.ErrorCode) bool {
+	refusal, ok := errors.AsType[*jetstream.APIError](err)
+	return ok && refusal.ErrorCode == code
+}
+
+func isFinal(err error) bool {
+	if refusal, ok := errors.AsType[*jetstream.APIError](err); ok {
+		return refusal.Code == 400 || refusal.Code == 404 || hasCode(err, codeNoStorage) || hasCode(err, codeNotClustered) ||
+			hasCode(err, jetstream.JSErrCodeJetStreamNotEnabled) || hasCode(err, jetstream.JSErrCodeJetStreamNotEnabledForAccount)
+	}
+	return errors.Is(err, nats.ErrConnectionClosed) || errors.Is(err, nats.ErrMaxPayload)
+}
+
+// sleep reports whether the time passed before ctx ended.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return ctx.Err() == nil
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// afterwards returns a context for tidying up, which does not end with ctx.
+func afterwards(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(ctx), limit)
+}
