@@ -237,6 +237,9 @@ var errNotAPair = errors.New("a merge must be two tokens")
 func (m *mergeList) readPair(d *jsontext.Decoder) error {
 	want := len(m.tokens.ends) + 2
 	err := readEach(d, '[', ']', func() error {
+		if len(m.tokens.ends) == want {
+			return errNotAPair
+		}
 		token, err := m.tokens.readString(d)
 		m.tokens.add(token)
 		return err

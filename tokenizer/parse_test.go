@@ -65,6 +65,7 @@ func TestParseNamesWhatItRefuses(t *testing.T) {
 		{`,"merges":[["a","b"]]`, ``, "merges is missing"},
 		{`["a","b"]`, `["b","a"]`, `merges[0]: "ba"`},
 		{`["a","b"]`, `["a","b","a"]`, "two tokens"},
+		{`["a","b"]`, `["a","b","a",1]`, "two tokens"}, // before the rest is read
 		{`["a","b"]`, `"ab"`, "two tokens"},
 		{`["a","b"]`, `["a",1]`, "must be a string"},
 		{minimalFile, string(edited(t, `"ab":2`, `"ab":3`, `[]`, `[{"content":"x"}]`)), "gaps"},

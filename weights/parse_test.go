@@ -37,6 +37,8 @@ var badSafetensors = map[string][]byte{
 	`"a": offsets [-4 0]`:        safetensorsFile(`{"a":{"dtype":"F32","shape":[1],"data_offsets":[-4,0]}}`, 4),
 	`"a": shape [-1 -1]`:         safetensorsFile(`{"a":{"dtype":"F32","shape":[-1,-1],"data_offsets":[0,4]}}`, 4),
 	`65536 65536] is impossible`: safetensorsFile(`{"a":{"dtype":"F32","shape":[65536,65536,65536,65536],"data_offsets":[0,0]}}`, 0),
+	"17 dimensions":              safetensorsFile(`{"a":{"dtype":"F32","shape":[`+strings.Repeat("1,", 16)+`1],"data_offsets":[0,4]}}`, 4),
+	"limit of 1024 bytes":        safetensorsFile(`{"`+strings.Repeat("a", 1025)+`":{}}`, 0),
 	`tensor "huge"`:              safetensorsFile(`{"huge":{"dtype":"F32","shape":[1],"data_offsets":[18446744073709551612,0]}}`, 4),
 }
 

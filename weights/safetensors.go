@@ -33,7 +33,11 @@ func (t Tensor) Len() int {
 	return n
 }
 
-const maxHeaderBytes = 16 << 20
+const (
+	maxHeaderBytes = 16 << 20
+	maxDimensions  = 16
+	maxNameBytes   = 1024
+)
 
 var formats = map[string]kernels.Format{"F32": kernels.F32, "F16": kernels.F16, "BF16": kernels.BF16}
 
@@ -85,6 +89,9 @@ func parseTensors(data []byte) (map[string]Tensor, error) {
 	tensors := make(map[string]Tensor, len(raw))
 	spans := make(map[string][2]int64, len(raw))
 	for _, name := range names {
+		if len(name) > maxNameBytes {
+			return nil, fmt.Errorf("tensor %.40q: its name is over the limit of %d bytes", name, maxNameBytes)
+		}
 		var entry headerEntry
 		if err = json.Unmarshal(raw[name], &entry); err == nil {
 			tensors[name], err = entry.tensor(name, body)
@@ -117,7 +124,10 @@ func splitHeader(data []byte) (header, body []byte, err error) {
 func (e headerEntry) tensor(name string, body []byte) (Tensor, error) {
 	format, ok := formats[e.Type]
 	if !ok {
-		return Tensor{}, fmt.Errorf("type %q is not supported; save the weights as F16, BF16 or F32", e.Type)
+		return Tensor{}, fmt.Errorf("type %.40q is not supported; save the weights as F16, BF16 or F32", e.Type)
+	}
+	if len(e.Shape) > maxDimensions {
+		return Tensor{}, fmt.Errorf("its %d dimensions are over the limit of %d", len(e.Shape), maxDimensions)
 	}
 	size, ok := byteSize(format, e.Shape)
 	if !ok {

@@ -17,6 +17,7 @@ const undivided = "\n"
 var (
 	errStrayQuote = errors.New(`a quote opens a cell that is not closed properly; put the cell in quotes, and write each " in it as ""`)
 	errNotUTF8    = errors.New("the row is not valid UTF-8; save the file as UTF-8")
+	errLongRow    = fmt.Errorf("a quote is not closed within the limit of %d lines or %d bytes", maxRowLines, MaxLineBytes)
 	errTooWide    = fmt.Errorf("the row is over the limit of %d cells", MaxColumns)
 )
 
@@ -124,8 +125,10 @@ func (p *rowParser) quotedCell() (cell string, quoted bool, err error) {
 
 // continuation returns the next line of a cell in quotes.
 func (p *rowParser) continuation() (string, error) {
-	if len(p.cells) >= p.width || p.size > MaxLineBytes || len(p.lines) > maxRowLines {
+	if len(p.cells) >= p.width {
 		return "", errStrayQuote
+	} else if p.size > MaxLineBytes || len(p.lines) >= maxRowLines {
+		return "", errLongRow
 	}
 	line, err := p.scanner.next()
 	if err != nil {

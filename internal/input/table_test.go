@@ -3,6 +3,7 @@ package input
 import (
 	"bytes"
 	"encoding/csv"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -163,5 +164,22 @@ func FuzzRecords(f *testing.F) {
 func TestTabsWinInTSV(t *testing.T) {
 	if got := describe("a,b,c\td\nw,x,y\tz\n", Options{Format: TSV}); got != `{"a,b,c": "w,x,y", "d": "z"}` {
 		t.Fatal(got)
+	}
+}
+
+func TestACellInQuotesIsHeldToItsLimits(t *testing.T) {
+	cell := func(line string, n int) string { return "text,id\n\"" + strings.Repeat(line+"\n", n-1) + "a\",1\n" }
+	long := strings.Repeat("a", 1<<20)
+	for _, c := range []struct {
+		text    string
+		refused bool
+	}{{cell("a", maxRowLines), false}, {cell("a", maxRowLines+1), true}, {cell(long, 16), false}, {cell(long, 20), true}} {
+		reader, err := Open(strings.NewReader(c.text), Options{Column: "text"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if first, err := reader.next(); err != nil || errors.Is(first.Err, errLongRow) != c.refused || !c.refused && first.Err != nil {
+			t.Errorf("a row of %d bytes gave %v, %v", len(c.text), first.Err, err)
+		}
 	}
 }
