@@ -101,7 +101,8 @@ func (a *Agent) start(ctx context.Context, s settings) (err error) {
 	}
 	config := a.checkpoint.Config
 	a.rejectedKernels = set.Rejected
-	a.info = Info{Model: s.model, Precision: s.precision, Kernels: set.Name, MaxLen: config.MaxLen, HeadMaxLen: config.HeadMaxLen}
+	a.info = Info{Model: s.model, Precision: s.precision, Kernels: set.Name}
+	a.info.MaxLen, a.info.HeadMaxLen = min(config.MaxLen, engine.MaxTokens), min(config.HeadMaxLen, engine.MaxTokens)
 
 	// Only packing needs the tokenizer, so in exact precision the two load side by side.
 	awaitTokenizer := sync.OnceValue(func() error { return a.loadTokenizer(ctx) })
