@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"errors"
 	"fmt"
 	"math"
 
@@ -14,7 +13,8 @@ func rangeField(name string, property pyjson.Value, integer bool) (field, error)
 	high, hasHigh := bound(property, "maximum", integer)
 	switch {
 	case !hasLow || !hasHigh:
-		return field{}, errors.New("a number needs a minimum and a maximum, both 64-bit integers")
+		return field{}, fmt.Errorf("a number needs a minimum and a maximum, both 64-bit integers with no point or quotes; it has %.24s and %.24s",
+			property.Get("minimum").Dumps(), property.Get("maximum").Dumps())
 	case high < low:
 		return field{}, fmt.Errorf("maximum %d is below minimum %d", high, low)
 	}
