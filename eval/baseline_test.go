@@ -1,8 +1,14 @@
 package eval
 
 import (
+	"bytes"
+	"encoding/json"
+	"math"
+	"os"
 	"strings"
 	"testing"
+
+	"github.com/layago/laya-go/internal/testenv"
 )
 
 func TestAnEditedReportIsRefusedWithThePlaceAndCause(t *testing.T) {
@@ -19,4 +25,30 @@ func TestAnEditedReportIsRefusedWithThePlaceAndCause(t *testing.T) {
 			t.Errorf("%s gave %v; want %s", text, err, want)
 		}
 	}
+}
+
+func FuzzParseReport(f *testing.F) {
+	saved := must(os.ReadFile(testenv.Testdata("calibration", "report1.json")))
+	original := must(ParseReport(saved))
+	var compact bytes.Buffer
+	if err := json.Compact(&compact, saved); err != nil {
+		f.Fatal(err)
+	}
+	f.Add(compact.Bytes())
+	f.Add([]byte(`{"format": "` + ReportFormat + `", "overall": {"metrics": {"accuracy": 1}}}`))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		baseline, err := ParseReport(data)
+		if err != nil {
+			return
+		}
+		if _, err := ParseReport(must(json.Marshal(baseline))); err != nil {
+			t.Errorf("it cannot be saved and read again: %v", err)
+		}
+		changes, _ := original.Compare(baseline, nil) // it may refuse
+		for _, c := range changes {
+			if c.Regressed && math.Abs(c.Value-c.Baseline) <= DefaultTolerance {
+				t.Errorf("%+v", c)
+			}
+		}
+	})
 }
