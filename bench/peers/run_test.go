@@ -44,7 +44,8 @@ func useFakes(t *testing.T, faults string) string {
 }
 
 // compare runs on a tiny checkpoint, with the test program as Python unless another is named.
-func compare(ctx context.Context, t *testing.T, o Options, checkpoint, python string) (*bench.Report, error) {
+func compare(ctx context.Context, t *testing.T, o Options, python string) (*bench.Report, error) {
+	const checkpoint = "multilingual"
 	if python == "" {
 		python = must(os.Executable())(t)
 	}
@@ -86,7 +87,7 @@ func calls(t *testing.T, log string) (peers []string, pids []int) {
 
 func TestTheRatioIsOverTheFastestPeerThatKeepsTheAnswers(t *testing.T) {
 	log := useFakes(t, "ort-int8=flip ov-int8=drift")
-	report := must(compare(t.Context(), t, small("ort-int8", "ov-int8"), "multilingual", ""))(t)
+	report := must(compare(t.Context(), t, small("ort-int8", "ov-int8"), ""))(t)
 	product := 1.0
 	for _, workload := range []string{"one", "ticket"} {
 		if got := figure(t, report, SpeedSection, Speed, workload, "ov-int8").Median(); !near(got, 400) {
@@ -129,7 +130,7 @@ func TestTheRatioIsOverTheFastestPeerThatKeepsTheAnswers(t *testing.T) {
 
 func TestFailedPeersAreNamedAndTheRestAreReported(t *testing.T) {
 	useFakes(t, "ort-int8=convert ov-int8=crash ov-fp32=short")
-	report, err := compare(t.Context(), t, small("ort-int8", "ov-int8", "ov-fp32", "ort-fp32"), "multilingual", "")
+	report, err := compare(t.Context(), t, small("ort-int8", "ov-int8", "ov-fp32", "ort-fp32"), "")
 	want := Faults{
 		"ort-int8 failed: converting: exit status 1: ValueError: no such operator.",
 		`ov-fp32 failed: one, request 1: it gives 0 probabilities for the 3 options of "desk".`,
@@ -145,7 +146,7 @@ func TestFailedPeersAreNamedAndTheRestAreReported(t *testing.T) {
 
 func TestWithoutTheReferenceThereAreSpeedsAndNoRatio(t *testing.T) {
 	useFakes(t, Reference+"=crash")
-	report, err := compare(t.Context(), t, small("ort-fp32"), "multilingual", "")
+	report, err := compare(t.Context(), t, small("ort-fp32"), "")
 	figure(t, report, SpeedSection, Speed, "ticket", "ort-fp32")
 	if _, ok := errors.AsType[Faults](err); !ok || report.Select(RatioSection, "") != nil || report.Select(AgreementSection, "") != nil {
 		t.Errorf("got %v, and %v", err, report.Figures)
@@ -154,7 +155,7 @@ func TestWithoutTheReferenceThereAreSpeedsAndNoRatio(t *testing.T) {
 
 func TestExactDisagreeingWithUpstreamIsAFault(t *testing.T) {
 	useFakes(t, Reference+"=drift")
-	_, err := compare(t.Context(), t, small(Reference), "multilingual", "")
+	_, err := compare(t.Context(), t, small(Reference), "")
 	if err == nil || !strings.Contains(err.Error(), "disagrees with upstream, first on one, request 1") {
 		t.Errorf("got %v", err)
 	}
@@ -164,7 +165,7 @@ func TestPeersThatDoNotFitTogetherRunInGroups(t *testing.T) {
 	log := useFakes(t, "")
 	o := small("ort-fp32")
 	o.Memory, o.Repeats, o.MaxRequests = 1.5e9, 2, 2
-	report := must(compare(t.Context(), t, o, "multilingual", ""))(t)
+	report := must(compare(t.Context(), t, o, ""))(t)
 	if order, _ := calls(t, log); !slices.Equal(slices.Compact(order), []string{Reference, "ort-fp32", Reference}) {
 		t.Errorf("the calls were %v", order)
 	}
@@ -190,7 +191,7 @@ func TestAnInterruptEndsABusyPeer(t *testing.T) {
 			time.Sleep(5 * time.Millisecond)
 		}
 	}()
-	if _, err := compare(ctx, t, small(Reference), "multilingual", ""); !errors.Is(err, context.Canceled) {
+	if _, err := compare(ctx, t, small(Reference), ""); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 	if _, pids := calls(t, log); must(os.FindProcess(pids[0]))(t).Signal(syscall.Signal(0)) == nil {
@@ -207,7 +208,7 @@ func TestTheRealPeersKeepTheAnswersOfATinyCheckpoint(t *testing.T) {
 	before := must(os.ReadFile(config))(t)
 	o := small()
 	o.Workloads = []string{"ticket", "batch"}
-	report := must(compare(t.Context(), t, o, "multilingual", python))(t)
+	report := must(compare(t.Context(), t, o, python))(t)
 	for _, peer := range []string{"ort-fp32", "ov-fp32"} {
 		if drift := figure(t, report, AgreementSection, DriftMax, "", peer).Median(); drift > parityDrift {
 			t.Errorf("%s drifts by %g", peer, drift)
