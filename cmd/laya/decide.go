@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -21,6 +20,7 @@ type decider struct {
 	model  *cli.RoutingFlags
 	task   *task
 	source *sourceFlags
+	queue  *submitFlags
 	callFlags
 
 	outputPath, outputFormat string
@@ -51,7 +51,7 @@ A bad row is reported with its line and does not stop the rest. With --output, a
 	cobra.CheckErr(cmd.MarkFlagFilename("output", "csv", "tsv", "jsonl"))
 	cli.Complete(cmd, "output-format", outputFormats...)
 	d.addFlags(cmd)
-	d.model = cli.AddRoutingFlags(cmd)
+	d.model, d.queue = cli.AddRoutingFlags(cmd), addSubmitFlags(cmd)
 	return cmd
 }
 
@@ -85,13 +85,13 @@ func (d *decider) run(cmd *cobra.Command, args []string) (err error) {
 	if render.header != nil {
 		from.warnOfUnlistedKeys()
 	}
-	model, err := d.model.Open(cmd)
+	model, err := openBackend(cmd, d.model, d.queue, from, to.path)
 	if err != nil {
 		return err
 	}
 	defer model.Close()
 	// A batch of no states shows whether the questions fit the budgets.
-	if _, err := model.Do(cmd.Context(), noStates); err != nil {
+	if err := model.check(cmd.Context(), noStates); err != nil {
 		return err
 	}
 
@@ -101,14 +101,18 @@ func (d *decider) run(cmd *cobra.Command, args []string) (err error) {
 		return err
 	}
 	s := stream{cmd: cmd, source: from, sink: to, refuse: render.refusal, warnings: &d.model.Warnings}
-	s.answer = func(ctx context.Context, r input.Record) ([]byte, []laya.Result, error) {
-		decision, err := d.task.decide(ctx, model, r.State, options)
-		if err != nil {
-			return nil, nil, err
-		}
-		text, err := render.decision(r, decision)
-		return text, []laya.Result{decision.Result}, err
-	}
+	s.answer = model.answerer(form{
+		request: func(r input.Record) (laya.Request, error) {
+			return laya.NewRequest([]any{d.task.state(r.State)}, d.task.questions, options...), nil
+		},
+		render: func(r input.Record, results []laya.Result) ([]byte, error) {
+			decision, err := d.task.decision(results[0])
+			if err != nil {
+				return nil, err
+			}
+			return render.decision(r, decision)
+		},
+	}, to)
 	return s.run()
 }
 

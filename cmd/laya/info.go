@@ -34,6 +34,11 @@ func newInfoCommand() *cobra.Command {
 				return err
 			}
 			defer agent.Close()
+			identity, err := agent.Identity()
+			if err != nil {
+				return err
+			}
+			fmt.Fprintf(table, "digest\t%s\n", identity.Digest)
 			describeModel(table, agent.Info())
 		}
 		return table.Flush()

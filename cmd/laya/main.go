@@ -17,7 +17,7 @@ func newRoot() *cobra.Command {
 	}
 	root.AddCommand(
 		newDecideCommand(), newPredictCommand(), newRouteCommand(), newSchemaCommand(), newVerifyCommand(),
-		newServeCommand(), newMCPCommand(), newCalibrateCommand(), newEvalCommand(),
+		newServeCommand(), newWorkerCommand(), newJobsCommand(), newMCPCommand(), newCalibrateCommand(), newEvalCommand(),
 		newPullCommand(), newCacheCommand(), newInfoCommand(), newVersionCommand(),
 	)
 	return root

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"context"
-
 	"github.com/spf13/cobra"
 
 	"github.com/layago/laya-go/cmd/internal/cli"
@@ -23,6 +21,7 @@ A refused line gives {"error": ..., "line": N} in its place; the run goes on, an
 	flags := cli.AddRoutingFlags(cmd)
 	path := cmd.Flags().StringP("input", "i", "", "a JSON Lines `FILE` of requests, or - for standard input")
 	details := cmd.Flags().Bool("details", false, "add the precision that gave each answer, and the questions that were shortened")
+	queue := addSubmitFlags(cmd)
 	cobra.CheckErr(cmd.MarkFlagRequired("input"))
 	cobra.CheckErr(cmd.MarkFlagFilename("input", "jsonl", "ndjson"))
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -31,36 +30,42 @@ A refused line gives {"error": ..., "line": N} in its place; the run goes on, an
 			return err
 		}
 		defer from.Close()
-		model, err := flags.Open(cmd)
+		to, err := newSink(cmd, "", from)
+		if err != nil {
+			return err
+		}
+		model, err := openBackend(cmd, flags, queue, from, "")
 		if err != nil {
 			return err
 		}
 		defer model.Close()
-		render := laya.Result.MarshalJSON
-		if *details {
-			render = laya.Result.DetailedJSON
-		}
-		return printStream(cmd, from, &flags.Warnings, func(ctx context.Context, r input.Record) (text []byte, _ []laya.Result, _ error) {
+		return printStream(cmd, from, to, &flags.Warnings, model.answerer(predictForm(flags.RouterFlags, *details), to))
+	}
+	return cmd
+}
+
+func predictForm(routing *cli.RouterFlags, details bool) form {
+	render := laya.Result.MarshalJSON
+	if details {
+		render = laya.Result.DetailedJSON
+	}
+	return form{
+		request: func(r input.Record) (laya.Request, error) {
 			request, err := laya.ParseRequest(r.Text)
-			if err != nil {
-				return nil, nil, err
-			}
 			if request.Lang == "" && request.Task == "" {
-				request.Lang, request.Task = flags.Lang, flags.Task
+				request.Lang, request.Task = routing.Lang, routing.Task
 			}
-			results, err := model.Do(ctx, request)
-			if err != nil {
-				return nil, nil, err
-			}
+			return request, err
+		},
+		render: func(_ input.Record, results []laya.Result) (text []byte, _ error) {
 			for _, result := range results {
 				line, err := render(result)
 				if err != nil {
-					return nil, nil, err
+					return nil, err
 				}
 				text = append(append(text, line...), '\n')
 			}
-			return text, results, nil
-		})
+			return text, nil
+		},
 	}
-	return cmd
 }

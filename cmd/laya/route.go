@@ -32,14 +32,18 @@ func newRouteCommand() *cobra.Command {
 			return err
 		}
 		defer from.Close()
-		return printStream(cmd, from, &cli.Warnings{}, func(ctx context.Context, r input.Record) ([]byte, []laya.Result, error) {
+		to, err := newSink(cmd, "", from)
+		if err != nil {
+			return err
+		}
+		return printStream(cmd, from, to, &cli.Warnings{}, concurrently(func(ctx context.Context, r input.Record) ([]byte, []laya.Result, error) {
 			routing, err := router.Route(ctx, r.State, flags.CallOptions()...)
 			if err != nil {
 				return nil, nil, err
 			}
 			line, err := routing.MarshalJSON()
 			return append(line, '\n'), nil, err
-		})
+		}))
 	}
 	return cmd
 }

@@ -19,6 +19,8 @@ type sink struct {
 
 	path                  string
 	file                  *output.File
+	job                   output.Job
+	overwritten           bool
 	keptRows, keptRefused int // from an earlier run, the header aside
 }
 
@@ -51,6 +53,7 @@ func (s *sink) start(cmd *cobra.Command, job func() (output.Job, error), overwri
 		if s.file, err = output.Open(s.path, j, overwrite); err != nil {
 			return err
 		}
+		s.job, s.overwritten = j, overwrite
 		s.keptRows, s.keptRefused = s.file.Kept.Rows, s.file.Kept.Refused
 	}
 	resumed := s.keptRows > 0

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"github.com/layago/laya-go/internal/output"
 	"github.com/layago/laya-go/internal/pyjson"
 	"github.com/layago/laya-go/laya"
+	"github.com/layago/laya-go/queue"
 )
 
 // maxRepeats is how many warnings of one kind are printed.
@@ -26,19 +28,29 @@ var errRefused = errors.New("rows were refused")
 // reply is what became of a record. Its Err is the refusal, if there was one.
 type reply struct {
 	input.Record
-	text    []byte // with its line ending
-	results []laya.Result
+	text     []byte // with its line ending
+	results  []laya.Result
+	warnings []laya.Warning // about a worker's model
+	fatal    bool           // Err ends the run
 }
 
-// answerFunc returns a record's output, with its line ending, and the results behind it.
-type answerFunc func(context.Context, input.Record) (text []byte, results []laya.Result, err error)
+// fail records why a record was not answered, if it was not.
+func (r *reply) fail(err error) {
+	if err != nil {
+		_, givenUp := errors.AsType[*queue.FailedError](err)
+		r.Err, r.results, r.fatal = err, nil, r.Line == 0 || !laya.IsRefusal(err) && !givenUp
+	}
+}
+
+// answerer fills in the replies that have no Err yet, and yields all in order. Its own error ends the run.
+type answerer func(context.Context, iter.Seq[reply], *cli.Meter) iter.Seq2[reply, error]
 
 // stream answers records concurrently and writes the replies in order. A refused record does not stop the rest.
 type stream struct {
 	cmd      *cobra.Command
 	source   *source
 	sink     *sink
-	answer   answerFunc
+	answer   answerer
 	refuse   func(input.Record) []byte
 	warnings *cli.Warnings
 
@@ -49,12 +61,8 @@ type stream struct {
 	lastAboutOptions string
 }
 
-// printStream runs a stream of JSON Lines to standard output.
-func printStream(cmd *cobra.Command, from *source, warnings *cli.Warnings, answer answerFunc) error {
-	to, err := newSink(cmd, "", from)
-	if err != nil {
-		return err
-	}
+// printStream runs a stream of JSON Lines to a sink that is standard output.
+func printStream(cmd *cobra.Command, from *source, to *sink, warnings *cli.Warnings, answer answerer) error {
 	return (&stream{cmd: cmd, source: from, sink: to, answer: answer, refuse: refuseInJSON, warnings: warnings}).run()
 }
 
@@ -66,9 +74,11 @@ func (s *stream) run() error {
 	go func() { s.meter.Total.Store(s.source.count(ctx)) }()
 	defer s.meter.Clear()
 
-	for r, err := range laya.Stream(ctx, s.pending(), s.work) {
+	for r, err := range s.answer(ctx, s.pending(), s.meter) {
 		if err != nil {
 			return err
+		} else if r.fatal {
+			return r.Err
 		}
 		if err := s.write(r); err != nil {
 			return err
@@ -80,15 +90,9 @@ func (s *stream) run() error {
 	return s.conclude()
 }
 
-// item is a record, or the failure that ends the input.
-type item struct {
-	record input.Record
-	err    error
-}
-
-// pending yields the records that the output does not have yet.
-func (s *stream) pending() iter.Seq[item] {
-	return func(yield func(item) bool) {
+// pending yields the records that the output does not have yet, and any failure that ends the input.
+func (s *stream) pending() iter.Seq[reply] {
+	return func(yield func(reply) bool) {
 		kept := s.sink.keptRows
 		for record, err := range s.source.records {
 			if err != nil {
@@ -99,7 +103,8 @@ func (s *stream) pending() iter.Seq[item] {
 					continue
 				}
 			}
-			if !yield(item{record, err}) || err != nil {
+			record.Err = cmp.Or(err, record.Err)
+			if !yield(reply{Record: record, fatal: err != nil}) || err != nil {
 				return
 			}
 		}
@@ -107,23 +112,6 @@ func (s *stream) pending() iter.Seq[item] {
 }
 
 func fingerprint(r input.Record) []byte { return fmt.Appendf(nil, "%q%s", r.Cells, r.Text) }
-
-func (s *stream) work(ctx context.Context, it item) (reply, error) {
-	r := reply{Record: it.record}
-	if it.err != nil {
-		return r, it.err
-	}
-	if r.Err == nil {
-		r.text, r.results, r.Err = s.answer(ctx, r.Record)
-		if r.Err != nil && (r.Line == 0 || !laya.IsRefusal(r.Err)) {
-			return r, r.Err
-		}
-	}
-	if r.Err != nil {
-		r.text = s.refuse(r.Record)
-	}
-	return r, nil
-}
 
 func refuseInJSON(r input.Record) []byte {
 	return []byte(pyjson.NewObject(pyjson.Pair("error", pyjson.NewString(r.Err.Error())), pyjson.Pair("line", pyjson.NewInt(r.Line))).Dumps() + "\n")
@@ -138,11 +126,15 @@ func (s *stream) write(r reply) error {
 		s.warnf("rows were doubtful", "%s%s", place, r.Warning)
 	}
 	if r.Err != nil {
+		r.text = s.refuse(r.Record)
 		s.refused++
 		if _, ok := errors.AsType[*laya.SyntaxError](r.Err); ok {
 			s.notJSON++
 		}
 		s.notef("%s%v", place, r.Err)
+	}
+	for _, warning := range s.warnings.Add(r.warnings) {
+		s.notef("warning: %s", warning)
 	}
 	for i, result := range r.results {
 		if len(r.results) > 1 {

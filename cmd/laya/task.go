@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -89,13 +88,9 @@ func (t *task) state(v pyjson.Value) any {
 	return v
 }
 
-func (t *task) decide(ctx context.Context, model cli.Model, state pyjson.Value, options []laya.CallOption) (laya.Decision, error) {
+func (t *task) decision(result laya.Result) (laya.Decision, error) {
 	if t.schema != nil {
-		return model.Decide(ctx, state, t.schema, options...)
-	}
-	result, err := model.Predict(ctx, t.state(state), t.questions, options...)
-	if err != nil {
-		return laya.Decision{}, err
+		return laya.DecisionFor(t.schema, result)
 	}
 	return laya.DecisionOf(result), nil
 }

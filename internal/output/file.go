@@ -2,6 +2,8 @@ package output
 
 import (
 	"bufio"
+	"cmp"
+	"crypto/rand"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -36,7 +38,7 @@ type File struct {
 	// Kept are the rows that are already there. Pass each one's source to [File.Skip] before writing more.
 	Kept Kept
 
-	path            string
+	path, id        string
 	output, journal *os.File
 	lock            *flock.Flock
 	entries         *bufio.Reader // of the kept rows
@@ -67,6 +69,7 @@ func Open(path string, job Job, overwrite bool) (_ *File, err error) {
 	if err != nil {
 		return nil, err
 	}
+	f.id = idOf(beside + ".resume")
 	if overwrite || info.Size() == 0 {
 		return f, f.start(beside+".resume", job)
 	}
@@ -77,7 +80,8 @@ func Open(path string, job Job, overwrite bool) (_ *File, err error) {
 }
 
 func (f *File) start(journal string, job Job) error {
-	head, err := job.head()
+	f.id = cmp.Or(f.id, rand.Text())
+	head, err := job.head(f.id)
 	if err != nil {
 		return err
 	}
@@ -110,6 +114,12 @@ func (f *File) resume(journal string, job Job, size int64) (err error) {
 	f.journalSize = head + int64(f.Kept.Rows)*entrySize
 	f.entries = bufio.NewReader(io.NewSectionReader(f.journal, head, f.journalSize-head))
 	return nil
+}
+
+// Key is the same for all runs that write this file, and differs from any other file's, on any machine.
+func (f *File) Key() string {
+	path, _ := filepath.Abs(f.path) // a copied journal has the same id, but the id is enough for others
+	return f.id + " " + path
 }
 
 // Skip checks that the next of the kept rows was made from source.

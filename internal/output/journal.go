@@ -10,6 +10,7 @@ import (
 	"hash/crc32"
 	"io"
 	"maps"
+	"os"
 	"slices"
 )
 
@@ -22,8 +23,9 @@ const journalVersion = 1
 type Job map[string]string
 
 type journalHead struct {
-	Version int `json:"version"`
-	Job     Job `json:"job"`
+	Version int    `json:"version"`
+	Job     Job    `json:"job"`
+	ID      string `json:"id,omitempty"` // random, and kept for as long as the journal is
 }
 
 type entry struct {
@@ -43,9 +45,19 @@ func readEntry(r io.Reader) (e entry, err error) {
 	return e, err
 }
 
-func (j Job) head() ([]byte, error) {
-	line, err := json.Marshal(journalHead{journalVersion, j})
+func (j Job) head(id string) ([]byte, error) {
+	line, err := json.Marshal(journalHead{journalVersion, j, id})
 	return append(line, '\n'), err
+}
+
+// idOf returns the id in a journal, or "" if there is none.
+func idOf(journal string) string {
+	var head journalHead
+	if f, err := os.Open(journal); err == nil {
+		defer f.Close()
+		_ = json.NewDecoder(f).Decode(&head) // one that cannot be read is replaced or refused
+	}
+	return head.ID
 }
 
 // check reads a journal's first line, and returns its size if it describes this job.

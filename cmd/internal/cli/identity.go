@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/layago/laya-go/internal/hub"
 	"github.com/layago/laya-go/weights"
@@ -22,7 +23,9 @@ func (r *RoutingFlags) Identity(ctx context.Context) (string, error) {
 }
 
 func (r *RoutingFlags) modelIdentity(ctx context.Context) (string, error) {
-	if !r.Routes() {
+	if isDigest(r.Model) {
+		return strings.ToLower(r.Model), nil
+	} else if !r.Routes() {
 		return digest(ctx, r.Model)
 	}
 	sources, err := r.sources()

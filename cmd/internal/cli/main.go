@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"sync"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -36,9 +37,22 @@ func Run(ctx context.Context, root *cobra.Command) int {
 	}
 }
 
+// noting keeps lines from several goroutines whole.
+var noting sync.Mutex
+
 // Notef prints a line on standard error, after the program's name.
 func Notef(cmd *cobra.Command, format string, args ...any) {
+	noting.Lock()
+	defer noting.Unlock()
 	fmt.Fprintf(cmd.ErrOrStderr(), "%s: %s\n", cmd.Root().Name(), Printable(fmt.Sprintf(format, args...)))
+}
+
+// Interject is [Notef] from another goroutine than that of a [Meter], whose bar it writes over.
+func Interject(cmd *cobra.Command, message string) {
+	if TerminalWidth(cmd.ErrOrStderr()) > 0 {
+		fmt.Fprint(cmd.ErrOrStderr(), "\r\x1b[K")
+	}
+	Notef(cmd, "%s", message)
 }
 
 // Warn prints each warning on standard error.

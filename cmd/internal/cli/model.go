@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -69,6 +70,9 @@ func (m *ModelFlags) options(progress *Progress) ([]laya.Option, error) {
 
 // Load loads the model, with progress and the model's warnings on standard error.
 func (m *ModelFlags) Load(cmd *cobra.Command) (*laya.Agent, error) {
+	if isDigest(m.Model) {
+		return nil, errors.New("a model cannot be loaded by its digest, which only names it to workers, with --nats or --submit-only")
+	}
 	progress := NewProgress(cmd)
 	defer progress.End()
 	options, err := m.options(progress)
@@ -80,6 +84,19 @@ func (m *ModelFlags) Load(cmd *cobra.Command) (*laya.Agent, error) {
 		return nil, err
 	}
 	progress.End()
-	Warn(cmd, m.Warnings.add(agent.Warnings())...)
+	Warn(cmd, m.Warnings.Add(agent.Warnings())...)
 	return agent, nil
 }
+
+// Identify returns the model's identity, without loading it.
+func (m *ModelFlags) Identify(cmd *cobra.Command) (laya.Identity, error) {
+	progress := NewProgress(cmd)
+	defer progress.End()
+	options, err := m.options(progress)
+	if err != nil {
+		return laya.Identity{}, err
+	}
+	return laya.Identify(cmd.Context(), m.Model, options...)
+}
+
+func isDigest(model string) bool { return strings.HasPrefix(strings.ToLower(model), "sha256:") }

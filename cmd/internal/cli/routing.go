@@ -96,11 +96,19 @@ func AddRoutingFlags(cmd *cobra.Command) *RoutingFlags {
 // Routes reports whether the model is [Auto].
 func (r *RoutingFlags) Routes() bool { return strings.EqualFold(r.Model, Auto) }
 
+// CheckUnrouted refuses the flags that only a router uses.
+func (r *RoutingFlags) CheckUnrouted() error {
+	if r.Task+r.fallback != "" || r.Lang != "" && r.calibrations.files == nil || r.registered != nil {
+		return errors.New("--lang, --task, --register and --default-model are for routing; add --model auto")
+	}
+	return nil
+}
+
 // Open loads the model, or returns a router that loads models as they are needed.
 func (r *RoutingFlags) Open(cmd *cobra.Command) (Model, error) {
 	if !r.Routes() {
-		if r.Task+r.fallback != "" || r.Lang != "" && r.calibrations.files == nil || r.registered != nil {
-			return nil, errors.New("--lang, --task, --register and --default-model are for routing; add --model auto")
+		if err := r.CheckUnrouted(); err != nil {
+			return nil, err
 		}
 		return r.Load(cmd)
 	}

@@ -13,8 +13,8 @@ type Warnings struct {
 	held   []laya.Warning
 }
 
-// add returns the warnings that are new and not about one bucket.
-func (w *Warnings) add(warnings []laya.Warning) (due []string) {
+// Add returns the warnings that are new and not about one bucket.
+func (w *Warnings) Add(warnings []laya.Warning) (due []string) {
 	for _, warning := range warnings {
 		switch {
 		case w.seen[warning.Text]:
@@ -44,7 +44,7 @@ func (w *Warnings) About(questions ...laya.Question) (due []string) {
 func (w *Warnings) After(result laya.Result) (due []string) {
 	if routing := result.Routing; routing != nil && w.router != nil && !w.seen[routing.Model] {
 		w.seen[routing.Model] = true
-		due = w.add(w.router.Warnings())
+		due = w.Add(w.router.Warnings())
 	}
 	for _, answer := range result.Answers {
 		due = append(due, w.About(answer.Question)...)
