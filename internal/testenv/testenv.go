@@ -35,6 +35,12 @@ func Hub(t testing.TB) {
 	}
 }
 
+// Outside skips the test unless it may install the product and listen on the ports that the manual names.
+func Outside(t testing.TB) {
+	t.Helper()
+	require(t, "LAYA_TEST_OUTSIDE", "1")
+}
+
 // Testdata returns an absolute path under the repository's testdata folder.
 func Testdata(elem ...string) string {
 	return filepath.Join(root, "testdata", filepath.Join(elem...))
