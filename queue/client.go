@@ -160,15 +160,15 @@ func (c *Client) remindf(format string, args ...any) {
 
 // retry repeats an operation, which must be safe to repeat, until it succeeds, is refused for good, or ctx ends.
 func (c *Client) retry(ctx context.Context, operation func(context.Context) error) error {
-	for started := time.Now(); ; {
-		attempt, cancel := context.WithTimeout(ctx, answerTimeout)
+	for started, limit := time.Now(), answerTimeout; ; {
+		attempt, cancel := context.WithTimeout(ctx, limit)
 		err := operation(attempt)
 		cancel()
 		if err == nil || isFinal(err) {
 			return err
 		}
 		if errors.Is(err, context.DeadlineExceeded) {
-			err = errors.New("JetStream does not answer")
+			err, limit = errors.New("JetStream does not answer"), min(limit+time.Second, patience) // the link may only be slow
 		} else if errors.Is(err, nats.ErrReconnectBufExceeded) {
 			err = nats.ErrDisconnected
 		}

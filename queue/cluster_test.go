@@ -25,13 +25,13 @@ func startCluster(t testing.TB) (urls string, nodes map[string]*exec.Cmd) {
 	clients, routes := addrs[:3], addrs[3:]
 	for i := range clients {
 		name := fmt.Sprint("node", i)
-		node := startChild(t, "server", writeFile(t, fmt.Sprintf(
-			"server_name: %s\nlisten: %q\njetstream { store_dir: %q }\ncluster { name: test, listen: %q, routes: [\"nats://%s\"] }",
-			name, clients[i], t.TempDir(), routes[i], strings.Join(routes, `", "nats://`))))
+		node := startChild(t, "server", "../deploy/nats.conf", "NATS_NAME="+name, `NATS_SERVER_TOKEN="0f3a"`, `NATS_ROUTE_PASSWORD="pw"`,
+			fmt.Sprintf("NATS_LISTEN=%q", clients[i]), fmt.Sprintf("NATS_CLUSTER_LISTEN=%q", routes[i]), fmt.Sprintf("NATS_STORE=%q", t.TempDir()),
+			`NATS_ROUTES=["nats://route:pw@`+strings.Join(routes, `", "nats://route:pw@`)+`"]`)
 		t.Cleanup(func() { _ = node.Wait() }) // the test's context kills it
 		nodes[name] = node
 	}
-	return strings.Join(clients, ","), nodes
+	return "nats://0f3a@" + strings.Join(clients, ",nats://0f3a@"), nodes
 }
 
 func TestAJobOutlastsTheKillingOfItsClustersLeader(t *testing.T) {
@@ -56,7 +56,7 @@ func TestAJobOutlastsTheKillingOfItsClustersLeader(t *testing.T) {
 			return nil
 		}}, Worker{})
 	}
-	texts := numbered(300)
+	texts := append(numbered(200), strings.Repeat("a long text ", 100_000))
 	wait := p.submit(tinyJob(), texts)
 	job := p.awaitJob("the job to start", func(j JobInfo) bool { return j.Done > 0 })
 	<-midway

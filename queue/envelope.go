@@ -21,8 +21,8 @@ const (
 	idHeader      = "Laya-Id"    // of a message that is stored in parts
 	partsHeader   = "Laya-Parts" // how many it has
 
-	headerRoom = 1024    // headers count towards a server's max_payload
-	maxPart    = 1 << 20 // larger messages hold up a cluster's replication, whatever it allows
+	headerRoom = 1024      // headers count towards a server's max_payload
+	maxPart    = 256 << 10 // larger messages hold up a slow link and a cluster's replication
 )
 
 // errUnreadable marks a message that is damaged, or whose parts are gone. The submitter sends its rows again.

@@ -54,9 +54,9 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func startChild(t testing.TB, role, argument string) *exec.Cmd {
+func startChild(t testing.TB, role, argument string, env ...string) *exec.Cmd {
 	cmd := exec.CommandContext(t.Context(), os.Args[0])
-	cmd.Env = append(os.Environ(), "LAYA_TEST_ROLE="+role, "LAYA_TEST_ARGUMENT="+argument)
+	cmd.Env = append(append(os.Environ(), env...), "LAYA_TEST_ROLE="+role, "LAYA_TEST_ARGUMENT="+argument)
 	cmd.Stderr = os.Stderr
 	must(cmd.StdinPipe())
 	must(0, cmd.Start())
@@ -73,7 +73,7 @@ func tinyJob() Job { return Job{Model: must(tiny().Identity()), Lease: time.Seco
 
 // altered is a model that first shows each text to a function, which may fail or hold it up.
 type altered struct {
-	*laya.Agent
+	Model
 	before func(ctx context.Context, text string) error
 }
 
@@ -83,7 +83,7 @@ func (a altered) Do(ctx context.Context, r laya.Request) ([]laya.Result, error) 
 			return nil, err
 		}
 	}
-	return a.Agent.Do(ctx, r)
+	return a.Model.Do(ctx, r)
 }
 
 func writeFile(t testing.TB, text string) string {

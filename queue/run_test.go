@@ -153,15 +153,19 @@ func TestAJobWaitsForItsOwnModelAndSaysWhatTheWorkersHave(t *testing.T) {
 func TestResumingReusesStoredResultsOnlyForTheSameRequests(t *testing.T) {
 	p := newQueue(t)
 	model, times := counting()
-	stop := p.work(model, Worker{})
 	job, texts := tinyJob(), numbered(40)
 	job.Key, job.Contents, job.Lease = "out.csv", "v1", time.Minute // so that no delay has a row done twice
-	for range Run(t.Context(), p.Client, job, rowsOf(texts)) {
-		if job.Done++; job.Done == 5 {
-			break
+	var interrupted sync.WaitGroup
+	interrupted.Go(func() {
+		for range Run(t.Context(), p.Client, job, rowsOf(texts)) {
+			if job.Done++; job.Done == 5 {
+				break
+			}
 		}
-	}
-	await(t, "the worker to go on alone", func() bool { return times(texts[5]) == 1 })
+	})
+	p.awaitJob("the rows to be queued", func(j JobInfo) bool { return j.Waiting == 40 })
+	stop := p.work(model, Worker{})
+	interrupted.Wait()
 	p.awaitJob("the work to be done", func(j JobInfo) bool { return j.Waiting+j.Working == 0 && j.Answered > 0 })
 	must(0, stop())
 

@@ -73,7 +73,7 @@ func (s *sender) add(ctx context.Context, p *parcel) {
 	p.task.Ask, p.batch = len(s.open.Asks)-1, s.openRows
 	s.open.Tasks = append(s.open.Tasks, p.task)
 	s.tokens, s.bytes = s.tokens+p.task.Tokens, s.bytes+p.task.stateBytes()
-	if len(s.open.Tasks) == s.job.BatchRows || float64(s.tokens) >= s.rate*batchTime.Seconds() || s.bytes >= maxPart/4 {
+	if len(s.open.Tasks) == s.job.BatchRows || float64(s.tokens) >= s.rate*batchTime.Seconds() || s.bytes >= maxPart/2 {
 		s.flush(ctx)
 	} else {
 		s.timer.Reset(linger)

@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/layago/laya-go/laya"
 )
 
 // gated is a model that holds every row until it is opened.
@@ -25,11 +27,28 @@ func gated() (model Model, entered *atomic.Int64, open func()) {
 	}}, entered, sync.OnceFunc(func() { close(gate) })
 }
 
+type recalled struct {
+	*laya.Agent
+	results map[any][]laya.Result
+}
+
+func (m recalled) Do(_ context.Context, r laya.Request) ([]laya.Result, error) {
+	return m.results[r.States[0]], nil
+}
+
 func TestRowsThatFailPanicOrHangAreGivenUpAndTheirNeighboursAreNot(t *testing.T) {
 	p := newQueue(t)
 	var flaky atomic.Int64
-	const limit = time.Second
-	p.work(altered{tiny(), func(_ context.Context, text string) error {
+	texts := slices.Concat(numbered(80), []string{"fails", "fine", "panics", "flaky"})
+	if !testing.Short() {
+		texts = append(texts, "hangs", "last")
+	}
+	// The answers are ready, so that no healthy row comes near the time limit.
+	ready := recalled{Agent: tiny(), results: map[any][]laya.Result{}}
+	for _, text := range texts {
+		ready.results[text] = must(tiny().PredictBatch(t.Context(), []any{text}, oneQuestion))
+	}
+	p.work(altered{ready, func(_ context.Context, text string) error {
 		switch {
 		case text == "fails", text == "flaky" && flaky.Add(1) <= maxAttempts:
 			return errors.New("broken")
@@ -39,11 +58,7 @@ func TestRowsThatFailPanicOrHangAreGivenUpAndTheirNeighboursAreNot(t *testing.T)
 			<-t.Context().Done()
 		}
 		return nil
-	}}, Worker{RowTimeout: limit})
-	texts := slices.Concat(numbered(80), []string{"fails", "fine", "panics", "flaky"})
-	if !testing.Short() {
-		texts = append(texts, "hangs", "last")
-	}
+	}}, Worker{RowTimeout: time.Second})
 	job := tinyJob()
 	job.Lease = time.Minute
 	expectLocal(t, must(p.collect(job, rowsOf(texts))), texts, map[string]string{"fails": "broken", "panics": "panic: oh", "hangs": "no answer within 1s"})

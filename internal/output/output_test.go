@@ -133,3 +133,20 @@ func TestTwoRunsDoNotShareAFile(t *testing.T) {
 		t.Fatal(err)
 	}
 }
+
+func TestAFilesKeyOutlastsItsRunsAndIsNoOtherFiles(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "out")
+	key := func(job Job, overwrite bool) string {
+		f := must(Open(path, job, overwrite))
+		defer f.Close()
+		return f.Key()
+	}
+	first := key(Job{"model": "a"}, false)
+	if again := key(Job{"model": "b"}, true); again != first {
+		t.Errorf("%q became %q", first, again)
+	}
+	must(0, os.Remove(filepath.Join(filepath.Dir(path), ".out.resume")))
+	if key(Job{"model": "a"}, false) == first {
+		t.Error("the same path, as on another machine, has the same key")
+	}
+}
