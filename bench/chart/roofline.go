@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"image/color"
+	"math"
 	"slices"
 
 	"gonum.org/v1/plot/vg/draw"
@@ -72,6 +73,7 @@ func roofline(run *bench.Report) (*sheet, error) {
 	s.addGrid(true)
 	s.Add(scatter(roofs, append(names, marks...)))
 	logarithmic(&s.X, left, right)
-	logarithmic(&s.Y, min(bottom, left*bandwidth)/1.2, top*1.5)
+	bottom = min(bottom, left*bandwidth) / 1.2
+	logarithmic(&s.Y, bottom, top*max(1.2, math.Pow(top/bottom, 0.1))) // a tenth of the height, for the peak's name
 	return s, nil
 }

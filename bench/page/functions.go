@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"text/template"
 	"time"
@@ -20,12 +21,17 @@ func functions() template.FuncMap {
 	said := map[string]bool{}
 	return template.FuncMap{
 		"number": chart.Number,
-		"about":  func(x float64) string { return chart.Number(rounded(x, 2)) },
-		"div":    func(a, b float64) float64 { return a / b },
-		"mul":    func(a, b float64) float64 { return a * b },
-		"share":  func(part, whole float64) string { return fmt.Sprintf("%.0f%%", 100*part/whole) },
-		"list":   func(items ...string) []string { return items },
-		"title":  peers.Title,
+		"about":  about,
+		"time": func(nanoseconds float64) string {
+			if nanoseconds < 1e9 {
+				return about(nanoseconds/1e6) + " ms"
+			}
+			return about(nanoseconds/1e9) + " s"
+		},
+		"div":   func(a, b float64) float64 { return a / b },
+		"share": func(part, whole float64) string { return fmt.Sprintf("%.0f%%", 100*part/whole) },
+		"list":  func(items ...string) []string { return items },
+		"title": peers.Title,
 		"summary": func(name string) string {
 			all := workloads.All()
 			if i := slices.IndexFunc(all, func(w workloads.Workload) bool { return w.Name == name }); i >= 0 {
@@ -45,6 +51,14 @@ func functions() template.FuncMap {
 			return items
 		},
 	}
+}
+
+// about keeps two digits.
+func about(x float64) string {
+	if x = rounded(x, 2); x < 100 {
+		return strconv.FormatFloat(x, 'f', -1, 64)
+	}
+	return chart.Number(x)
 }
 
 func (all runs) distinct(value func(saved) []string) []string {

@@ -94,10 +94,10 @@ func (s saved) Number(name string) (string, error) {
 	return chart.Number(value), err
 }
 
-// Cell is the Number with the spread of its repeats, if it has any.
+// Cell is the Number with the spread of its repeats. A percentage has none, which would be read as points.
 func (s saved) Cell(name string) (string, error) {
 	f, err := s.only(name)
-	if len(f.Samples) < 2 {
+	if f.Spread() == 0 || f.Unit == "%" {
 		return chart.Number(f.Median()), err
 	}
 	return fmt.Sprintf("%s ±%.0f%%", chart.Number(f.Median()), 100*f.Spread()), nil

@@ -66,6 +66,14 @@ var sections = []section{
 		goBench("tokenizer", fullSize, "./tokenizer", "Encode", "-benchtime 1s"),
 		goBench("language", "", "./internal/language", "Detect", "-benchtime 300ms -count 5"),
 	}},
+	{"inputs", 180 * time.Second, []run{{
+		name: "inputs", command: "go test ./internal/outside -run '^$' -bench Interfaces -benchtime 300ms",
+		rehearsal: once + " -bench 'Interfaces/input=([^1]|10)'", // all but a million rows
+	}}},
+	{"queue", 160 * time.Second, []run{
+		goBench("workers", onStandIn, "./queue", "Workers", "-benchtime 45s"),
+		goBench("ceiling", "", "./queue", "Ceiling", "-benchtime 3s"),
+	}},
 	{"baselines", 45 * time.Second, []run{goBench("baselines", fullSize, "-C bench/baselines", ".", "-benchtime 300ms -count 3")}},
 	{"peers", 22 * time.Minute, []run{{"peers", "laya-bench peers --model $STANDIN --python $PYTHON", "--max-requests 2", true}}},
 }
