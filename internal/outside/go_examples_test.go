@@ -68,9 +68,9 @@ func TestTheManualsGoExamplesRun(t *testing.T) {
 
 // labelledRows are enough to calibrate on. The labels are arbitrary.
 func labelledRows() string {
-	rows := "text,department,urgency,needs_human,channel\n"
+	rows := "text,department,urgency,needs_human\n"
 	for i, text := range texts(400, 20, " ", english)() {
-		rows += fmt.Sprintf("%s %d,%s,%d,%t,email\n", text, i, []string{"billing", "support", "sales"}[i%3], i/3%3, i%2 == 0)
+		rows += fmt.Sprintf("%s %d,%s,%d,%t\n", text, i, []string{"billing", "support", "sales"}[i%3], i/3%3, i%2 == 0)
 	}
 	return rows
 }

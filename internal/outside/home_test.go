@@ -1,9 +1,12 @@
 package outside
 
 import (
+	"bufio"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -63,6 +66,21 @@ func (h home) run(script string) string {
 		h.Fatalf("%s\n%v\n%s%s", script, err, out, &errOut)
 	}
 	return strings.TrimSpace(string(out))
+}
+
+// startUntil leaves a command running until its context ends, and returns the first match of a pattern in its log.
+func startUntil(t testing.TB, cmd *exec.Cmd, pattern string) string {
+	log, logged := must(cmd.StderrPipe()), ""
+	must(0, cmd.Start())
+	t.Cleanup(func() { _ = cmd.Wait() }) // which reports that it was killed
+	for lines, wanted := bufio.NewScanner(log), regexp.MustCompile(pattern); lines.Scan(); logged += lines.Text() {
+		if found := wanted.FindString(lines.Text()); found != "" {
+			go func() { _, _ = io.Copy(io.Discard, log) }()
+			return found
+		}
+	}
+	t.Fatalf("%s ended: %s", cmd, logged)
+	return ""
 }
 
 // pages returns the text of the README and of each page of the manual, by name.

@@ -1,7 +1,6 @@
 package outside
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"encoding/json"
@@ -117,25 +116,10 @@ func (j job) decide(b *testing.B, args ...string) {
 	}
 }
 
-// start runs a command until the benchmark ends, and returns the first match of a pattern in its log.
-func (j job) start(b *testing.B, pattern string, args ...string) (*os.Process, string) {
-	cmd := j.command(b, args...)
-	log := must(cmd.StderrPipe())
-	must(0, cmd.Start())
-	b.Cleanup(func() { _ = cmd.Wait() }) // it is killed when the context ends
-	for lines, wanted := bufio.NewScanner(log), regexp.MustCompile(pattern); lines.Scan(); {
-		if found := wanted.FindString(lines.Text()); found != "" {
-			go func() { _, _ = io.Copy(io.Discard, log) }()
-			return cmd.Process, found
-		}
-	}
-	b.Fatalf("laya %s ended", args[0])
-	return nil, ""
-}
-
 func (j job) post(b *testing.B) {
-	server, url := j.start(b, `http://127[\d.:]+`, "serve", "--addr", "127.0.0.1:0")
-	defer watchMemory(b, server)()
+	server := j.command(b, "serve", "--addr", "127.0.0.1:0")
+	url := startUntil(b, server, `http://127[\d.:]+`)
+	defer watchMemory(b, server.Process)()
 	send := func(body []byte) {
 		request := must(http.NewRequestWithContext(b.Context(), http.MethodPost, url+"/v1/systemone/batch", bytes.NewReader(body)))
 		response := must(http.DefaultClient.Do(request))
@@ -157,7 +141,7 @@ func (j job) post(b *testing.B) {
 func (j job) submit(b *testing.B) {
 	server := must(embedded.Start(b.Context(), embedded.Config{Addr: "127.0.0.1:0", Dir: b.TempDir()}))
 	defer server.Close()
-	j.start(b, "ready", "worker", "--nats", server.Addr())
+	startUntil(b, j.command(b, "worker", "--nats", server.Addr()), "ready")
 	j.decide(b, "--nats", server.Addr())
 }
 
