@@ -70,6 +70,9 @@ func TestAFileThatChangesUnderAModelGivesAnErrorOrTheSameAnswers(t *testing.T) {
 	} {
 		for name, change := range fileChanges {
 			t.Run(c.model+" with "+c.file+" "+name, func(t *testing.T) {
+				if testing.Short() && name != "emptied" {
+					t.Skip("slow under the race detector")
+				}
 				root := t.TempDir()
 				succeed(t, os.CopyFS(root, os.DirFS(template)))
 				path := must(filepath.Glob(filepath.Join(root, c.file)))[0]
