@@ -22,7 +22,8 @@ func ticket(i int) string {
 // timeRows reports the rate of one job's rows, from after the first few, so that its setting up and ending are left out.
 func timeRows(b *testing.B, p *peer, model Model, job Job, warmUp int) {
 	endless := func(yield func(Row[int]) bool) {
-		for i := 0; yield(Row[int]{Request: laya.NewRequest([]any{ticket(i)}, ticketQuestions)}); i++ {
+		for i, more := 0, true; more; i++ {
+			more = yield(Row[int]{Request: laya.NewRequest([]any{ticket(i)}, ticketQuestions)})
 		}
 	}
 	job.Model = must(model.Identity())

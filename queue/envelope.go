@@ -1,9 +1,7 @@
 package queue
 
 import (
-	"bytes"
 	"context"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"slices"
@@ -67,11 +65,11 @@ func (c *Client) publish(ctx context.Context, m *nats.Msg) error {
 //
 // Values are gobs, which keep every bit of a float and of a string, and every field of a [laya.Result].
 func (c *Client) put(ctx context.Context, job, subject string, value any) error {
-	var body bytes.Buffer
-	if err := gob.NewEncoder(&body).Encode(value); err != nil {
+	body, err := marshalGob(value)
+	if err != nil {
 		return err
 	}
-	m, id := versioned(subject, body.Bytes()), newID()
+	m, id := versioned(subject, body), newID()
 	m.Header.Set(jetstream.MsgIDHeader, id)
 	if room := c.partSize(); len(m.Data) > room {
 		parts := 0
@@ -107,7 +105,7 @@ func (c *Client) get(ctx context.Context, job string, header nats.Header, body [
 		}
 		body = append(body, part.Data...)
 	}
-	if err := gob.NewDecoder(bytes.NewReader(body)).Decode(value); err != nil {
+	if err := unmarshalGob(body, value); err != nil {
 		return fmt.Errorf("%w: %w", errUnreadable, err)
 	}
 	return nil

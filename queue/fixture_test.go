@@ -200,8 +200,8 @@ func rowsOf(texts []string) iter.Seq[Row[string]] {
 	}
 }
 
-// collect runs a job to its end, calling each function with the number of rows so far.
-func (p *peer) collect(job Job, rows iter.Seq[Row[string]], after ...func(int)) (got []Row[string], _ error) {
+// collect runs a job to its end.
+func (p *peer) collect(job Job, rows iter.Seq[Row[string]]) (got []Row[string], _ error) {
 	ctx, cancel := context.WithTimeout(p.t.Context(), stuck)
 	defer cancel()
 	for row, err := range Run(ctx, p.Client, job, rows) {
@@ -209,9 +209,6 @@ func (p *peer) collect(job Job, rows iter.Seq[Row[string]], after ...func(int)) 
 			return got, err
 		}
 		got = append(got, row)
-		for _, f := range after {
-			f(len(got))
-		}
 	}
 	return got, nil
 }

@@ -123,7 +123,8 @@ func TestAnEndlessInputIsReadOnlyAsFarAsTheWindow(t *testing.T) {
 	job.Window = 20 * rowOverhead
 	var read atomic.Int64
 	endless := func(yield func(Row[string]) bool) {
-		for yield(Row[string]{Request: laya.NewRequest([]any{fmt.Sprint(read.Add(1))}, oneQuestion)}) {
+		for more := true; more; {
+			more = yield(Row[string]{Request: laya.NewRequest([]any{fmt.Sprint(read.Add(1))}, oneQuestion)})
 		}
 	}
 	done := int64(0)
@@ -270,7 +271,8 @@ func TestASmallJobIsNotHeldUpByAnEndlessOne(t *testing.T) {
 	var small func() ([]Row[string], error)
 	finished := make(chan struct{})
 	endless := func(yield func(Row[string]) bool) {
-		for yield(Row[string]{Request: laya.NewRequest([]any{"more"}, oneQuestion)}) {
+		for more := true; more; {
+			more = yield(Row[string]{Request: laya.NewRequest([]any{"more"}, oneQuestion)})
 		}
 	}
 	for _, err := range Run(t.Context(), p.Client, tinyJob(), endless) {

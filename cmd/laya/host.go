@@ -91,10 +91,10 @@ func (h *host) work(cmd *cobra.Command, model *cli.ModelFlags) (laya.Identity, e
 	}()
 	h.stopWork = func() error {
 		stop()
-		if <-ended != nil {
-			return nil // it has been reported, and closing a hung model would hang too
+		if healthy := <-ended == nil; healthy {
+			return agent.Close()
 		}
-		return agent.Close()
+		return nil // it has been reported, and closing a hung model would hang too
 	}
 	return agent.Identity()
 }
