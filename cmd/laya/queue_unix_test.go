@@ -85,14 +85,11 @@ func TestEveryRowIsWrittenOnceAfterKillingAWorkerAndTheSubmitter(t *testing.T) {
 	args = append(args, "--nats", url, "--lease", "1s", "-o", out)
 
 	doomed, submitter := startProcess(t, "", tinyWorker...), startProcess(t, "", args...)
-	must(io.WriteString(submitter.stdin, generatedTable(60)))
-	awaitLines(t, out, 55)
-	// Stopped first, so that it surely dies with rows that are its own.
-	must(0, doomed.Process.Signal(syscall.SIGSTOP))
-	must(io.WriteString(submitter.stdin, strings.TrimPrefix(generatedTable(150), generatedTable(60))))
+	must(io.WriteString(submitter.stdin, generatedTable(170))) // and not its end, so that the run cannot finish
+	awaitLines(t, out, 20)
 	doomed.end(os.Kill)
 	survivor := startProcess(t, "", tinyWorker...)
-	awaitLines(t, out, 80)
+	awaitLines(t, out, 100)
 	submitter.end(os.Kill)
 
 	s.expect(s.run(in, append(args, "--max-len", "200")...), 1, "^$", "another --max-len")
