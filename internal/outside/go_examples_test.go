@@ -49,28 +49,27 @@ func checked(t *testing.T, example string) string {
 
 func TestTheManualsGoExamplesRun(t *testing.T) {
 	h, all := newHome(t), pages()
-	h.importer()
 	program, count := read("testdata/examples.go.txt")+"\nvar examples = []example{\n", 0
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		for i, example := range goExamples(all[name]) {
-			program += fmt.Sprintf("{\"%s.md, example %d\", func() error {\n%sreturn nil\n}},\n", name, i+1, checked(t, example))
+			program += fmt.Sprintf("{\"%s.md, example %d\", func(agent *laya.Agent) error {\n%sreturn nil\n}},\n", name, i+1, checked(t, example))
 			count++
 		}
 	}
-	h.write("main.go", program+"}")
+	h.importer(program + "}")
 	h.write("ticket.schema.json", ticketSchema)
 	h.write("labelled.csv", labelledRows())
 	h.run(`cp -r "` + testenv.Testdata("english") + `" our-fine-tune`)
-	if got := h.run("go run -mod=mod ."); count < 10 || !strings.HasSuffix(got, fmt.Sprint(count, " examples ran")) {
+	if got := h.run("go run ."); count < 10 || !strings.HasSuffix(got, fmt.Sprint(count, " examples ran")) {
 		t.Errorf("%d examples were found, and the program printed\n%s", count, got)
 	}
 }
 
 // labelledRows are enough to calibrate on. The labels are arbitrary.
 func labelledRows() string {
-	rows := "text,department,urgency,needs_human\n"
+	rows := "text,department,urgency,needs_human,channel\n"
 	for i, text := range texts(400, 20, " ", english)() {
-		rows += fmt.Sprintf("%s %d,%s,%d,%t\n", text, i, []string{"billing", "support", "sales"}[i%3], i/3%3, i%2 == 0)
+		rows += fmt.Sprintf("%s %d,%s,%d,%t,email\n", text, i, []string{"billing", "support", "sales"}[i%3], i/3%3, i%2 == 0)
 	}
 	return rows
 }

@@ -58,9 +58,10 @@ func TestAReleaseArchiveHoldsProgramsThatWork(t *testing.T) {
 	h.decides("bin")
 }
 
-// importer follows the manual to make a module that imports the library.
-func (h home) importer() {
-	recipe := regexp.MustCompile(`(?m)^    go mod edit .*\n    go get .*`).FindString(pages()["install"])
+// importer follows the manual to make a module of a program that imports the library.
+func (h home) importer(program string) {
+	h.write("main.go", program)
+	recipe := regexp.MustCompile(`(?m)^    go mod edit .*\n    go .*`).FindString(pages()["install"])
 	if recipe == "" {
 		h.Fatal("docs/install.md does not say how to import the library")
 	}
@@ -69,8 +70,7 @@ func (h home) importer() {
 
 func TestAModuleThatImportsTheLibraryWorksAndLinksLittle(t *testing.T) {
 	h := newHome(t)
-	h.importer()
-	h.write("main.go", `package main
+	h.importer(`package main
 
 import ("context"; "fmt"; "`+module+`/laya")
 

@@ -17,14 +17,16 @@ var (
 
 	// These need other machines, Python's runtimes or a data set, so only their flags are checked.
 	needsMore = regexp.MustCompile(`nats://|0\.0\.0\.0|laya-bench peers|banking77|laya jobs`)
-	measures  = regexp.MustCompile(`^laya-bench (-|sweep|roofline|start|sustain|profile)`)
+	measures  = regexp.MustCompile(`^laya-bench (-|sweep|start|sustain|profile)`)
 )
 
 func TestTheManualsCommandsRun(t *testing.T) {
 	testenv.Outside(t)
 	bin, ran := t.TempDir(), 0
 	home{t, checkout, os.Environ()}.run(`go build -o "` + bin + `" ./cmd/...`)
-	for name, page := range pages() {
+	all := pages()
+	delete(all, "performance") // bench/page runs its commands
+	for name, page := range all {
 		t.Run(name, func(t *testing.T) {
 			h := newHome(t)
 			h.env = append(h.env, "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"), "no_proxy=localhost")
@@ -38,6 +40,8 @@ func TestTheManualsCommandsRun(t *testing.T) {
 					h.run(command + " --help")
 				case measures.MatchString(command):
 					h.run(command + " --shape tiny --budget 100ms")
+				case strings.HasPrefix(command, "laya-bench roofline"):
+					h.run(command + " --budget 100ms")
 				case strings.Contains(command, "laya serve"):
 					startUntil(t, h.command("exec env "+command), `"listening"`)
 				default:
@@ -59,6 +63,7 @@ func (h home) furnish(page string) {
 	h.write("labelled.csv", labelledRows())
 	h.write("tickets.csv", "id,message\n1,"+`"`+message+`"`+"\n")
 	h.write("tickets.jsonl", `{"state": "`+message+`", "questions": `+oneQuestion+"}\n")
+	h.write("cards.json", `{"temperature": [1, 1, 1]}`)
 	for _, model := range []string{"/examples/support-desk", "/MODEL"} {
 		must(0, os.Symlink(testenv.Testdata("english"), h.dir+model))
 	}
