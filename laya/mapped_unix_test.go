@@ -100,6 +100,28 @@ func TestAFileThatChangesUnderAModelGivesAnErrorOrTheSameAnswers(t *testing.T) {
 	}
 }
 
+func TestTouchedWeightsStayInUseAndRewrittenOnesDoNot(t *testing.T) {
+	for _, precision := range []Precision{Exact, Fast} {
+		root := modelsAndCache(t)
+		path := filepath.Join(root, "base", "model.safetensors")
+		for i, cache := range []string{"", root, root} { // the last finds the sum that the one before took
+			agent := load(t, filepath.Dir(path), WithCacheDir(cache), WithPrecision(precision), WithThreads(1))
+			if i != 1 {
+				succeed(t, errors.Join(os.Chtimes(path, time.Time{}, time.Unix(int64(1e9+i), 0)), os.Chmod(path, 0o600)))
+			}
+			if _, err := agent.Predict(t.Context(), "Refund me.", ticketQuestions); err != nil {
+				t.Errorf("%v, load %d: %v", precision, i, err)
+			}
+			if i == 2 {
+				succeed(t, fileChanges["copied over"].apply(path))
+				if _, err := agent.Predict(t.Context(), "Refund me.", ticketQuestions); err == nil {
+					t.Errorf("%v: other contents gave an answer", precision)
+				}
+			}
+		}
+	}
+}
+
 func TestWeightsThatChangeWhilePackingGiveAnErrorAndAreNotCached(t *testing.T) {
 	for _, name := range []string{"emptied", "copied over"} {
 		root := modelsAndCache(t)

@@ -38,6 +38,7 @@ type Checkpoint struct {
 	merged                         *Entry
 	tensors                        tensorSet
 	weightsDigest, tokenizerDigest func() string
+	learnWeights                   func() // nil for an adapter, whose merged entry has a label
 	exported                       manifest
 
 	mu      sync.Mutex
@@ -89,6 +90,7 @@ func (c *Checkpoint) load(ctx context.Context, o Options) error {
 		return err
 	}
 	c.weights, c.tensors, c.weightsDigest = f.region, tensors, c.digestOf(f)
+	c.learnWeights = c.learning(f)
 	c.keepWatch(f.region)
 	return c.Config.check(tensors)
 }

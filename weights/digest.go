@@ -65,16 +65,29 @@ func digestOfValues(values ...any) string {
 func (c *Checkpoint) digestOf(f *file) func() string {
 	return sync.OnceValue(func() string {
 		defer f.release()
-		if record, ok := c.exported[f.place.name]; ok && record.describes(f, c.cache) {
-			f.watch.expect(checksum, record.Checksum)
-			return record.Digest
+		if c.expectAsExported(f) {
+			return c.exported[f.place.name].Digest
 		}
-		digest := c.cache.remembered(f, "digest", contentDigest)
-		if f.watch.change() == nil { // or it may be the digest of what was written since
-			f.watch.expect(contentDigest, digest)
-		}
-		return digest
+		return c.rememberAndExpect(f, "digest", contentDigest)
 	})
+}
+
+// expectAsExported reports whether the folder's manifest describes f, whose watch then knows it by that.
+func (c *Checkpoint) expectAsExported(f *file) bool {
+	record, ok := c.exported[f.place.name]
+	if ok = ok && record.describes(f, c.cache); ok {
+		f.watch.expect(checksum, record.Checksum)
+	}
+	return ok
+}
+
+// rememberAndExpect returns sum of f's contents, by which its watch then knows them.
+func (c *Checkpoint) rememberAndExpect(f *file, kind string, sum func([]byte) string) string {
+	value := c.cache.remembered(f, kind, sum)
+	if f.watch.change() == nil { // or it may be the sum of what was written since
+		f.watch.expect(sum, value)
+	}
+	return value
 }
 
 // memo is a sum that was taken of one version of a file.

@@ -3,6 +3,7 @@ package weights
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -59,6 +60,16 @@ func (w *watch) expect(sum func([]byte) string, want string) {
 	}
 }
 
+// knowsContents reports whether expect has been called. It is true of a nil watch, which needs no sum.
+func (w *watch) knowsContents() bool {
+	if w == nil {
+		return true
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.sum != nil
+}
+
 // check returns an error that names the file, if the mapping's bytes may have changed.
 func (w *watch) check() error {
 	if w.change() == nil {
@@ -70,35 +81,66 @@ func (w *watch) check() error {
 	case now == nil: // another call has just read it through
 	case now.Size() < size:
 		return w.place.wrap(errShrunk)
-	case now.Size() > size || !w.matches():
-		w.sum = nil // or each call would read it through again
+	case now.Size() > size || w.sum == nil:
 		return w.place.wrap(errRewritten)
 	default:
+		if err := w.compare(); err != nil {
+			return err
+		}
 		w.seen.Store(&now)
 	}
 	return nil
 }
 
-// matches reads through a mapping of its own, since the watched one may be closed meanwhile.
-func (w *watch) matches() (same bool) {
-	if w.sum == nil {
-		return false
-	}
+// compare reads through a mapping of its own, since the watched one may be closed meanwhile.
+// A file that cannot be opened just now is tried again by the next call.
+func (w *watch) compare() error {
 	f, err := w.place.open()
 	if err != nil {
-		return false
+		return fmt.Errorf("a mapped file has a new time, and could not be compared with what was loaded: %w", err)
 	}
 	defer f.close()
+	same := false
 	_ = fault.Catch(func() error { // a fault leaves it false
 		same = w.sum(f.data) == w.want
 		return nil
 	})
-	return same
+	if !same {
+		w.sum = nil // or each call would read it through again
+		return w.place.wrap(errRewritten)
+	}
+	return nil
 }
 
 // Unchanged returns an error if the file behind the tensors, or behind an open entry of the checkpoint's Cache, has been
 // cut short or written to. What was computed from them may then be wrong. It costs one stat of each file.
+//
+// So that weights which are later only touched stay in use, the first call takes their checksum, unless their digest,
+// the cache or an export's manifest already tells their contents.
 func (c *Checkpoint) Unchanged() error {
+	if c.learnWeights != nil {
+		c.learnWeights()
+	}
+	return c.checkWatches()
+}
+
+// learning returns a function that gives f's watch a checksum, if it has no sum by then.
+func (c *Checkpoint) learning(f *file) func() {
+	return sync.OnceFunc(func() {
+		if f.watch.knowsContents() {
+			return
+		}
+		defer f.release()
+		_ = fault.Catch(func() error { // the file was cut short, which its watch reports
+			if !c.expectAsExported(f) {
+				c.rememberAndExpect(f, "checksum", checksum)
+			}
+			return nil
+		})
+	})
+}
+
+func (c *Checkpoint) checkWatches() error {
 	c.mu.Lock()
 	watches := c.watches
 	c.mu.Unlock()
@@ -128,5 +170,5 @@ func (c *Checkpoint) readMapped(read func() error) error {
 	for _, f := range c.files {
 		err = cmp.Or(f.watch.check(), err)
 	}
-	return cmp.Or(c.Unchanged(), err)
+	return cmp.Or(c.checkWatches(), err)
 }
