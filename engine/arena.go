@@ -21,6 +21,7 @@ type arena struct {
 	hidden   []float32 // attention's output, then the MLP's
 	heads    []float32 // queries, keys and values: all rows of one head, then those of the next
 	codes    kernels.Codes
+	words    []float32
 	rope     [noAngles]ropeTable
 
 	tokens, readRows int // rows before and after the last layer drops those that nothing reads
@@ -82,10 +83,13 @@ func (p *pass) reserve(rows, longest int) {
 		p.heads = kernels.Floats((3*p.model.Heads*p.capacity + kernels.Lanes) * headSize)
 		p.codes = kernels.NewCodes(p.capacity, widest)
 	}
+	if p.plan.precision == Int16 {
+		grow(&p.words, p.capacity*kernels.WordCols(widest))
+	}
 	keys := roundUp(longest, 256)
 	for i := range p.workers {
 		w := &p.workers[i]
-		grow(&w.scratch, max(kernels.WeightScratch, kernels.QuantizeScratch(widest)))
+		grow(&w.scratch, max(kernels.WeightScratch, kernels.WordScratch, kernels.QuantizeScratch(widest)))
 		grow(&w.products[0], maxGroupRows*kernels.Strip)
 		grow(&w.products[1], maxGroupRows*kernels.Strip)
 		grow(&w.keys, keys*headSize)

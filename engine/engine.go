@@ -1,4 +1,4 @@
-// Package engine turns sequences of token ids into logits. It holds the model, its two precisions, and the
+// Package engine turns sequences of token ids into logits. It holds the model, its precisions, and the
 // queue through which callers share passes.
 //
 // A sequence's result has the same bits alone, in any batch and on any number of threads.
@@ -39,11 +39,17 @@ const (
 	Fast Precision = iota
 	// Exact multiplies in fp32, on the weights as the checkpoint stores them.
 	Exact
+	// Int16 multiplies in 16-bit integers, to settle most of what Fast leaves in doubt at less cost than Exact.
+	// It comes with Fast. Where it would not pay, a call for it is computed in Exact.
+	Int16
 )
 
 func (p Precision) String() string {
-	if p == Fast {
+	switch p {
+	case Fast:
 		return "fast"
+	case Int16:
+		return "int16"
 	}
 	return "exact"
 }
@@ -156,7 +162,7 @@ func (e *Engine) Run(ctx context.Context, seqs []Sequence, p Precision) ([]Resul
 	if err := errors.Join(ctx.Err(), e.validate(seqs)); err != nil || len(seqs) == 0 {
 		return nil, err
 	}
-	c := &call{ctx: ctx, precision: p, items: newItems(seqs, e.config.Actions), done: make(chan error, 1)}
+	c := &call{ctx: ctx, plan: e.planFor(p), items: newItems(seqs, e.config.Actions), done: make(chan error, 1)}
 	if err := e.queue.add(c); err != nil {
 		return nil, err
 	}
@@ -174,6 +180,16 @@ func (e *Engine) Run(ctx context.Context, seqs []Sequence, p Precision) ([]Resul
 		results[i] = it.Result
 	}
 	return results, nil
+}
+
+func (e *Engine) planFor(p Precision) *plan {
+	switch {
+	case p == Fast:
+		return &e.packed.plan
+	case p == Int16 && e.packed.finer.tolerance > 0 && e.pass.workers[0].HasWords():
+		return &e.packed.finer
+	}
+	return &e.pass.model.exact
 }
 
 func (e *Engine) validate(seqs []Sequence) error {

@@ -66,15 +66,18 @@ func TestBitsAreTheSameAloneInAnyBatchAndOnAnyThreads(t *testing.T) {
 	}
 	for _, name := range names {
 		c := open(t, testenv.Testdata(name), weights.Cache{})
-		for _, p := range []Precision{Exact, Fast} {
+		for _, p := range []Precision{Exact, Fast, Int16} {
 			t.Run(fmt.Sprint(name, "/", p), func(t *testing.T) {
 				// Each engine packs for itself, so packing is held to the same.
 				o := Options{Threads: 1, Precision: p, Calibration: draw(1, 8, 16)}
+				if p == Int16 {
+					o.Precision = Fast // which it comes with
+				}
 				alone, want := start(t, c, o), []Result{}
 				for _, s := range seqs {
 					want = append(want, run(t, alone, []Sequence{s}, p)...)
 				}
-				if want[0].Precision != p {
+				if want[0].Precision != p && (p != Int16 || alone.pass.workers[0].HasWords()) {
 					t.Fatalf("answered in %v", want[0].Precision)
 				}
 				for _, o.Threads = range threads {
@@ -215,9 +218,10 @@ func TestCloseEndsCallsUnderWay(t *testing.T) {
 func TestALongCallDoesNotStarveAShortOne(t *testing.T) {
 	var q queue
 	q.init()
+	plans := map[Precision]*plan{Fast: {}, Exact: {}}
 	add := func(p Precision, n int) *call {
 		seqs := slices.Repeat([]Sequence{{IDs: make([]int32, 10)}}, n)
-		c := &call{ctx: t.Context(), precision: p, items: newItems(seqs, 1), done: make(chan error, 1)}
+		c := &call{ctx: t.Context(), plan: plans[p], items: newItems(seqs, 1), done: make(chan error, 1)}
 		if err := q.add(c); err != nil {
 			t.Fatal(err)
 		}

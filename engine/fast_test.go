@@ -24,10 +24,16 @@ func asItems(results []Result) []item {
 	return items
 }
 
-// expectTrustworthy holds Fast to Exact on sequences that packing has not seen.
+// expectTrustworthy holds Fast and Int16 to Exact on sequences that packing has not seen.
 func expectTrustworthy(t *testing.T, e *Engine, seqs []Sequence) {
 	t.Helper()
-	want, got := run(t, e, seqs, Exact), run(t, e, seqs, Fast)
+	want := run(t, e, seqs, Exact)
+	expectWithinTolerance(t, want, run(t, e, seqs, Fast), 1+len(seqs)/20)
+	expectWithinTolerance(t, want, run(t, e, seqs, Int16), 0)
+}
+
+func expectWithinTolerance(t *testing.T, want, got []Result, exceptions int) {
+	t.Helper()
 	if drift, _ := disagreement(asItems(want), asItems(got)); !(drift <= worstDrift) {
 		t.Errorf("probabilities drift by %g", drift)
 	}
@@ -41,8 +47,8 @@ func expectTrustworthy(t *testing.T, e *Engine, seqs []Sequence) {
 			past++
 		}
 	}
-	if past > 1+len(seqs)/20 {
-		t.Errorf("%d of %d sequences are past their tolerance, or have none", past, len(seqs))
+	if past > exceptions {
+		t.Errorf("%d of %d sequences are past their tolerance, or have none, in %v", past, len(got), got[0].Precision)
 	}
 }
 
@@ -56,6 +62,19 @@ func TestFastStaysWithinItsTolerance(t *testing.T) {
 			}
 			expectTrustworthy(t, e, seqs[len(seqs)*2/3:])
 		})
+	}
+}
+
+func TestInt16IsMuchFinerThanFastOrGivesWayToExact(t *testing.T) {
+	c, seqs := open(t, write(t, small(), nil), weights.Cache{}), draw(2, 3, 20)
+	for _, set := range kernels.Available() {
+		e := start(t, c, Options{Kernels: set, Calibration: draw(1, 8, 20)})
+		fast, finer := run(t, e, seqs, Fast), run(t, e, seqs, Int16)
+		if exact := run(t, e, seqs, Exact); !set.HasWords() && !reflect.DeepEqual(finer, exact) {
+			t.Errorf("%s gave %v, not %v", set.Name, finer, exact)
+		} else if set.HasWords() && (finer[0].Precision != Int16 || largestError(exact, finer) > largestError(exact, fast)/10) {
+			t.Errorf("%s gave %v for %v, and %v in fast", set.Name, finer, exact, fast)
+		}
 	}
 }
 

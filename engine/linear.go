@@ -16,6 +16,7 @@ type linear interface {
 // An operand is a linear's input.
 type operand struct {
 	values kernels.Matrix
+	words  kernels.Matrix // for a wordLinear
 	// These are for a fastLinear.
 	codes   kernels.Codes
 	centres []uint8 // which each row is measured from
@@ -51,9 +52,21 @@ func (l *exactLinear) strip(i int) []byte { return l.rows(i).Data }
 
 func (l *exactLinear) multiply(w *worker, c kernels.Matrix, in operand, first, strip int, next []byte) {
 	w.MulWeights(c, in.values.Slice(first, first+c.Rows), l.rows(strip), next, w.scratch)
+	l.addBias(w, c, strip)
+}
+
+func (l *exactLinear) addBias(w *worker, c kernels.Matrix, strip int) {
 	if l.bias != nil {
 		w.Add(c, c, kernels.Repeat(l.bias[strip*kernels.Strip:][:kernels.Strip], c.Rows))
 	}
+}
+
+// A wordLinear multiplies in int16, on the same weights, which it rounds as it reads them.
+type wordLinear struct{ *exactLinear }
+
+func (l wordLinear) multiply(w *worker, c kernels.Matrix, in operand, first, strip int, next []byte) {
+	w.MulWords(c, in.words.Slice(first, first+c.Rows), l.rows(strip), next, w.scratch)
+	l.addBias(w, c, strip)
 }
 
 // A fastLinear multiplies in int8, on packed weights.

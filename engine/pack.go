@@ -56,8 +56,8 @@ func pointersTo(items []item) []*item {
 	return pointers
 }
 
-// usualLayers counts the layers of three passes: calibration, and the self-check in both precisions.
-func (k *packer) usualLayers() int { return 3 * (len(k.model.encoder) + len(k.model.head)) }
+// usualLayers counts the layers of four passes: calibration, and the self-check in each precision.
+func (k *packer) usualLayers() int { return 4 * (len(k.model.encoder) + len(k.model.head)) }
 
 func (k *packer) report(done int) {
 	if k.progress != nil {

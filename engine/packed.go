@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"hash/fnv"
 	"runtime/debug"
+	"slices"
 	"sync"
 
 	"github.com/layago/laya-go/internal/fault"
@@ -16,7 +17,7 @@ import (
 )
 
 // packFormat changes whenever the packed bytes would: their layout, the quantisation, or the self-check.
-const packFormat = 1
+const packFormat = 2
 
 var errNotPacked = errors.New("the model was loaded without the fast precision")
 
@@ -46,11 +47,11 @@ func (e *Engine) Packing() Packing {
 }
 
 type packed struct {
-	entry  *weights.Entry
-	plan   plan
-	cache  weights.Cache
-	key    weights.Key // less the layout
-	layout kernels.Layout
+	entry       *weights.Entry
+	plan, finer plan // in Fast and in Int16
+	cache       weights.Cache
+	key         weights.Key // less the layout
+	layout      kernels.Layout
 	// converted are the copies in other layouts.
 	converted []*weights.Entry
 	mutex     sync.Mutex
@@ -79,7 +80,8 @@ func loadPacked(ctx context.Context, c *weights.Checkpoint, p *pass, o Options) 
 		return nil, err
 	}
 	err = fault.Catch(func() error {
-		k.plan = splitPack(p.model, k.entry.Data).plan(p.model, findCommonTokens(o.Calibration))
+		file := splitPack(p.model, k.entry.Data)
+		k.plan, k.finer = file.plan(p.model, findCommonTokens(o.Calibration)), file.finerPlan(p.model)
 		return nil
 	})
 	return k, err
@@ -141,15 +143,16 @@ func (k *packed) close() error {
 
 // A packFile is the packed weights, cut into their parts.
 type packFile struct {
-	tolerance *float32
-	linears   []fastLinear
-	ceilings  []float32 // a linear with none stays in fp32
+	tolerance      *float32
+	finerTolerance *float32 // zero if Int16 is not to be used
+	linears        []fastLinear
+	ceilings       []float32 // a linear with none stays in fp32
 }
 
 // layOutPack takes the parts from cut in the order of the file, each aligned to a cache line.
 func layOutPack(m *model, cut func(bytes int) []byte) (numbers []float32, linears []fastLinear) {
 	floats := func(n int) []float32 { return kernels.AsFloats(cut(4 * roundUp(n, kernels.Lanes))) }
-	numbers = floats(1 + len(m.linears))
+	numbers = floats(2 + len(m.linears))
 	for _, l := range m.linears {
 		outputs, inputs := l.shape()
 		centres := kernels.Matrix{Data: floats((1 + ownCentres) * inputs), Rows: 1 + ownCentres, Cols: inputs, Stride: inputs}
@@ -171,7 +174,7 @@ func splitPack(m *model, data []byte) packFile {
 		part, data = data[:bytes], data[bytes:]
 		return part
 	})
-	return packFile{&numbers[0], linears, numbers[1:]}
+	return packFile{&numbers[0], &numbers[1], linears, numbers[2:]}
 }
 
 func (f packFile) plan(m *model, common commonTokens) plan {
@@ -181,6 +184,17 @@ func (f packFile) plan(m *model, common commonTokens) plan {
 			p.linears, p.precision = append(p.linears, &fast), Fast
 		} else {
 			p.linears = append(p.linears, m.linears[i])
+		}
+	}
+	return p
+}
+
+// finerPlan has in int16 the linears that plan has in int8.
+func (f packFile) finerPlan(m *model) plan {
+	p := plan{precision: Int16, tolerance: *f.finerTolerance, linears: slices.Clone(m.exact.linears)}
+	for i, l := range m.linears {
+		if f.ceilings[i] > 0 {
+			p.linears[i] = wordLinear{l}
 		}
 	}
 	return p

@@ -24,11 +24,11 @@ func newItems(seqs []Sequence, actions int) []item {
 
 // A call is one Run.
 type call struct {
-	ctx       context.Context
-	precision Precision
-	items     []item
-	taken     int // items that have been put into a pass
-	done      chan error
+	ctx   context.Context
+	plan  *plan
+	items []item
+	taken int // items that have been put into a pass
+	done  chan error
 }
 
 // A queue holds the calls that have items left, the one that has waited longest first.
@@ -41,9 +41,9 @@ type queue struct {
 
 // A batch is what one pass computes.
 type batch struct {
-	items     []*item
-	calls     []*call
-	precision Precision
+	items []*item
+	calls []*call
+	plan  *plan
 }
 
 func (q *queue) init() { q.changed.L = &q.mutex }
@@ -83,9 +83,9 @@ func (q *queue) take(b *batch, budget int) bool {
 		}
 		q.changed.Wait()
 	}
-	b.precision = q.calls[0].precision
+	b.plan = q.calls[0].plan
 	fits := func(c *call) bool {
-		if c.precision != b.precision || c.taken == len(c.items) || len(b.items) > 0 && len(c.items[c.taken].IDs) > budget {
+		if c.plan != b.plan || c.taken == len(c.items) || len(b.items) > 0 && len(c.items[c.taken].IDs) > budget {
 			return false
 		}
 		b.items, budget = append(b.items, &c.items[c.taken]), budget-len(c.items[c.taken].IDs)
@@ -140,11 +140,7 @@ func (e *Engine) serve() {
 		return context.Canceled
 	}
 	for e.queue.take(&b, passTokens(e.Threads())) {
-		plan := &e.pass.model.exact
-		if b.precision == Fast {
-			plan = &e.packed.plan
-		}
-		e.queue.handBack(&b, e.pass.run(b.items, plan, interrupted))
+		e.queue.handBack(&b, e.pass.run(b.items, b.plan, interrupted))
 		runtime.Gosched() // lets the callers just answered queue their next calls
 	}
 }

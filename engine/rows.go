@@ -52,7 +52,7 @@ type preparing struct {
 }
 
 func (p *pass) operand(x kernels.Matrix) operand {
-	return operand{x, p.codes.WithCols(x.Cols), p.centres}
+	return operand{values: x, codes: p.codes.WithCols(x.Cols), centres: p.centres}
 }
 
 func (p *pass) prepare(l linear, n *norm, x kernels.Matrix) operand {
@@ -60,7 +60,10 @@ func (p *pass) prepare(l linear, n *norm, x kernels.Matrix) operand {
 	if n != nil {
 		in.values = padded(p.normed, x.Rows, x.Cols)
 	}
-	if fast, _ := l.(*fastLinear); fast != nil || n != nil {
+	if _, ok := l.(wordLinear); ok {
+		in.words = kernels.Dense(p.words, x.Rows, kernels.WordCols(x.Cols))
+	}
+	if fast, _ := l.(*fastLinear); fast != nil || n != nil || in.words.Rows > 0 {
 		p.preparing = preparing{p, n, fast, x, in}
 		p.do(p.rowTasks(), &p.preparing)
 	}
@@ -72,6 +75,9 @@ func (j *preparing) Do(task, thread int) {
 	for row, end := j.rowsOf(task); row < end; row++ {
 		if j.norm != nil {
 			j.norm.apply(w, j.in.values, j.x, row)
+		}
+		if j.in.words.Rows > 0 {
+			w.Words(j.in.words.Row(row), j.in.values.Row(row))
 		}
 		// Half of the next row was last written by another core, and is slow to come.
 		if j.fast != nil && !(j.fast.quantize(w, j.in, row, j.x.Row(min(row+1, j.x.Rows-1))) <= j.fast.ceiling) {

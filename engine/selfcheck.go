@@ -14,6 +14,8 @@ const (
 	worstDrift = 0.02
 	// toleranceFactor is the tolerance in units of the typical error of a difference of logits.
 	toleranceFactor = 4
+	// finerFactor is the same for Int16. Its error is so small that covering the long tail costs little.
+	finerFactor = 20
 )
 
 // selfCheck compares the packed model with the original on sequences that packing has not seen. It keeps in
@@ -47,9 +49,26 @@ func (k *packer) selfCheck(seqs []Sequence) error {
 		drift, logitError := disagreement(want, got)
 		if drift <= worstDrift {
 			*k.file.tolerance = float32(toleranceFactor * logitError)
-			return nil
+			return k.checkFiner(seqs[:(len(seqs)+1)/2], want)
 		}
 	}
+}
+
+// checkFiner gives Int16 a tolerance, if it is narrow enough to settle most of what Fast cannot.
+func (k *packer) checkFiner(seqs []Sequence, want []item) error {
+	if !k.workers[0].HasWords() {
+		return nil
+	}
+	plan := k.file.finerPlan(k.model)
+	got, err := k.runAll(seqs, &plan)
+	if err != nil {
+		return err
+	}
+	_, logitError := disagreement(want[:len(seqs)], got)
+	if tolerance := float32(finerFactor * logitError); tolerance < *k.file.tolerance/3 {
+		*k.file.finerTolerance = tolerance
+	}
+	return nil
 }
 
 // disagreement returns the mean, over questions, of the largest change of a probability; and the root mean

@@ -3122,3 +3122,1173 @@ done2:
 	VMOVUPS Y13, 352(AX)
 	VZEROUPPER
 	RET
+
+// func tileInt16AVXVNNI(c_Data_base int, c_Data_len int, c_Data_cap int, c_Rows int, c_Cols int, c_Stride int, a_Data_base int, a_Data_len int, a_Data_cap int, a_Rows int, a_Cols int, a_Stride int, b_data_base int, b_data_len int, b_data_cap int, b_stride int, b_panelStride int, resume int, ahead_data_base int, ahead_data_len int, ahead_data_cap int, ahead_step int)
+// Requires: AVX2, AVX-VNNI
+TEXT ·tileInt16AVXVNNI(SB), NOSPLIT, $0-176
+	MOVQ c_Rows+24(FP), AX
+	CMPQ AX, $0x06
+	JL   skip1
+	CMPQ AX, $0x07
+	JGE  skip1
+	MOVQ c_Data_base+0(FP), AX
+	MOVQ b_data_base+96(FP), BX
+	MOVQ c_Cols+32(FP), CX
+	MOVQ ahead_data_base+144(FP), DX
+	MOVQ ahead_step+168(FP), SI
+	CMPQ CX, $0x10
+	JL   done3
+
+loop2:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ   a_Data_base+48(FP), DI
+	MOVQ   a_Stride+88(FP), R8
+	SHLQ   $0x02, R8
+	LEAQ   (DI)(R8*1), R9
+	LEAQ   (R9)(R8*2), R9
+	LEAQ   (BX), R10
+	MOVQ   b_panelStride+128(FP), R11
+	SHLQ   $0x02, R11
+	MOVQ   b_stride+120(FP), R11
+	SHLQ   $0x02, R11
+	MOVQ   a_Cols+80(FP), R12
+	CMPQ   R12, $0x04
+	JL     done5
+
+loop4:
+	VMOVUPS      (R10), Y12
+	VMOVUPS      32(R10), Y13
+	LEAQ         (R10)(R11*1), R10
+	VBROADCASTSS (DI), Y14
+	LONG $0x521dc2c4; BYTE $0xc6 // {vex} vpdpwssd ymm0, ymm12, ymm14
+	LONG $0x5215c2c4; BYTE $0xce // {vex} vpdpwssd ymm1, ymm13, ymm14
+	VBROADCASTSS (DI)(R8*1), Y14
+	LONG $0x521dc2c4; BYTE $0xd6 // {vex} vpdpwssd ymm2, ymm12, ymm14
+	LONG $0x5215c2c4; BYTE $0xde // {vex} vpdpwssd ymm3, ymm13, ymm14
+	VBROADCASTSS (DI)(R8*2), Y14
+	LONG $0x521dc2c4; BYTE $0xe6 // {vex} vpdpwssd ymm4, ymm12, ymm14
+	LONG $0x5215c2c4; BYTE $0xee // {vex} vpdpwssd ymm5, ymm13, ymm14
+	VBROADCASTSS (R9), Y14
+	LONG $0x521dc2c4; BYTE $0xf6 // {vex} vpdpwssd ymm6, ymm12, ymm14
+	LONG $0x5215c2c4; BYTE $0xfe // {vex} vpdpwssd ymm7, ymm13, ymm14
+	VBROADCASTSS (R9)(R8*1), Y14
+	LONG $0x521d42c4; BYTE $0xc6 // {vex} vpdpwssd ymm8, ymm12, ymm14
+	LONG $0x521542c4; BYTE $0xce // {vex} vpdpwssd ymm9, ymm13, ymm14
+	VBROADCASTSS (R9)(R8*2), Y14
+	LONG $0x521d42c4; BYTE $0xd6 // {vex} vpdpwssd ymm10, ymm12, ymm14
+	LONG $0x521542c4; BYTE $0xde // {vex} vpdpwssd ymm11, ymm13, ymm14
+	PREFETCHT1   (DX)
+	LEAQ         (DX)(SI*1), DX
+	VMOVUPS      (R10), Y12
+	VMOVUPS      32(R10), Y13
+	LEAQ         (R10)(R11*1), R10
+	VBROADCASTSS 4(DI), Y14
+	LONG $0x521dc2c4; BYTE $0xc6 // {vex} vpdpwssd ymm0, ymm12, ymm14
+	LONG $0x5215c2c4; BYTE $0xce // {vex} vpdpwssd ymm1, ymm13, ymm14
+	VBROADCASTSS 4(DI)(R8*1), Y14
+	LONG $0x521dc2c4; BYTE $0xd6 // {vex} vpdpwssd ymm2, ymm12, ymm14
+	LONG $0x5215c2c4; BYTE $0xde // {vex} vpdpwssd ymm3, ymm13, ymm14
+	VBROADCASTSS 4(DI)(R8*2), Y14
+	LONG $0x521dc2c4; BYTE $0xe6 // {vex} vpdpwssd ymm4, ymm12, ymm14
+	LONG $0x5215c2c4; BYTE $0xee // {vex} vpdpwssd ymm5, ymm13, ymm14
+	VBROADCASTSS 4(R9), Y14
+	LONG $0x521dc2c4; BYTE $0xf6 // {vex} vpdpwssd ymm6, ymm12, ymm14
+	LONG $0x5215c2c4; BYTE $0xfe // {vex} vpdpwssd ymm7, ymm13, ymm14
+	VBROADCASTSS 4(R9)(R8*1), Y14
+	LONG $0x521d42c4; BYTE $0xc6 // {vex} vpdpwssd ymm8, ymm12, ymm14
+	LONG $0x521542c4; BYTE $0xce // {vex} vpdpwssd ymm9, ymm13, ymm14
+	VBROADCASTSS 4(R9)(R8*2), Y14
+	LONG $0x521d42c4; BYTE $0xd6 // {vex} vpdpwssd ymm10, ymm12, ymm14
+	LONG $0x521542c4; BYTE $0xde // {vex} vpdpwssd ymm11, ymm13, ymm14
+	VMOVUPS      (R10), Y12
+	VMOVUPS      32(R10), Y13
+	LEAQ         (R10)(R11*1), R10
+	VBROADCASTSS 8(DI), Y14
+	LONG $0x521dc2c4; BYTE $0xc6 // {vex} vpdpwssd ymm0, ymm12, ymm14
+	LONG $0x5215c2c4; BYTE $0xce // {vex} vpdpwssd ymm1, ymm13, ymm14
+	VBROADCASTSS 8(DI)(R8*1), Y14
+	LONG $0x521dc2c4; BYTE $0xd6 // {vex} vpdpwssd ymm2, ymm12, ymm14
+	LONG $0x5215c2c4; BYTE $0xde // {vex} vpdpwssd ymm3, ymm13, ymm14
+	VBROADCASTSS 8(DI)(R8*2), Y14
+	LONG $0x521dc2c4; BYTE $0xe6 // {vex} vpdpwssd ymm4, ymm12, ymm14
+	LONG $0x5215c2c4; BYTE $0xee // {vex} vpdpwssd ymm5, ymm13, ymm14
+	VBROADCASTSS 8(R9), Y14
+	LONG $0x521dc2c4; BYTE $0xf6 // {vex} vpdpwssd ymm6, ymm12, ymm14
+	LONG $0x5215c2c4; BYTE $0xfe // {vex} vpdpwssd ymm7, ymm13, ymm14
+	VBROADCASTSS 8(R9)(R8*1), Y14
+	LONG $0x521d42c4; BYTE $0xc6 // {vex} vpdpwssd ymm8, ymm12, ymm14
+	LONG $0x521542c4; BYTE $0xce // {vex} vpdpwssd ymm9, ymm13, ymm14
+	VBROADCASTSS 8(R9)(R8*2), Y14
+	LONG $0x521d42c4; BYTE $0xd6 // {vex} vpdpwssd ymm10, ymm12, ymm14
+	LONG $0x521542c4; BYTE $0xde // {vex} vpdpwssd ymm11, ymm13, ymm14
+	VMOVUPS      (R10), Y12
+	VMOVUPS      32(R10), Y13
+	LEAQ         (R10)(R11*1), R10
+	VBROADCASTSS 12(DI), Y14
+	LONG $0x521dc2c4; BYTE $0xc6 // {vex} vpdpwssd ymm0, ymm12, ymm14
+	LONG $0x5215c2c4; BYTE $0xce // {vex} vpdpwssd ymm1, ymm13, ymm14
+	VBROADCASTSS 12(DI)(R8*1), Y14
+	LONG $0x521dc2c4; BYTE $0xd6 // {vex} vpdpwssd ymm2, ymm12, ymm14
+	LONG $0x5215c2c4; BYTE $0xde // {vex} vpdpwssd ymm3, ymm13, ymm14
+	VBROADCASTSS 12(DI)(R8*2), Y14
+	LONG $0x521dc2c4; BYTE $0xe6 // {vex} vpdpwssd ymm4, ymm12, ymm14
+	LONG $0x5215c2c4; BYTE $0xee // {vex} vpdpwssd ymm5, ymm13, ymm14
+	VBROADCASTSS 12(R9), Y14
+	LONG $0x521dc2c4; BYTE $0xf6 // {vex} vpdpwssd ymm6, ymm12, ymm14
+	LONG $0x5215c2c4; BYTE $0xfe // {vex} vpdpwssd ymm7, ymm13, ymm14
+	VBROADCASTSS 12(R9)(R8*1), Y14
+	LONG $0x521d42c4; BYTE $0xc6 // {vex} vpdpwssd ymm8, ymm12, ymm14
+	LONG $0x521542c4; BYTE $0xce // {vex} vpdpwssd ymm9, ymm13, ymm14
+	VBROADCASTSS 12(R9)(R8*2), Y14
+	LONG $0x521d42c4; BYTE $0xd6 // {vex} vpdpwssd ymm10, ymm12, ymm14
+	LONG $0x521542c4; BYTE $0xde // {vex} vpdpwssd ymm11, ymm13, ymm14
+	LEAQ         16(DI), DI
+	LEAQ         16(R9), R9
+	LEAQ         -4(R12), R12
+	CMPQ         R12, $0x04
+	JGE          loop4
+
+done5:
+	CMPQ R12, $0x01
+	JL   done7
+
+loop6:
+	VMOVUPS      (R10), Y12
+	VMOVUPS      32(R10), Y13
+	LEAQ         (R10)(R11*1), R10
+	VBROADCASTSS (DI), Y14
+	LONG $0x521dc2c4; BYTE $0xc6 // {vex} vpdpwssd ymm0, ymm12, ymm14
+	LONG $0x5215c2c4; BYTE $0xce // {vex} vpdpwssd ymm1, ymm13, ymm14
+	VBROADCASTSS (DI)(R8*1), Y14
+	LONG $0x521dc2c4; BYTE $0xd6 // {vex} vpdpwssd ymm2, ymm12, ymm14
+	LONG $0x5215c2c4; BYTE $0xde // {vex} vpdpwssd ymm3, ymm13, ymm14
+	VBROADCASTSS (DI)(R8*2), Y14
+	LONG $0x521dc2c4; BYTE $0xe6 // {vex} vpdpwssd ymm4, ymm12, ymm14
+	LONG $0x5215c2c4; BYTE $0xee // {vex} vpdpwssd ymm5, ymm13, ymm14
+	VBROADCASTSS (R9), Y14
+	LONG $0x521dc2c4; BYTE $0xf6 // {vex} vpdpwssd ymm6, ymm12, ymm14
+	LONG $0x5215c2c4; BYTE $0xfe // {vex} vpdpwssd ymm7, ymm13, ymm14
+	VBROADCASTSS (R9)(R8*1), Y14
+	LONG $0x521d42c4; BYTE $0xc6 // {vex} vpdpwssd ymm8, ymm12, ymm14
+	LONG $0x521542c4; BYTE $0xce // {vex} vpdpwssd ymm9, ymm13, ymm14
+	VBROADCASTSS (R9)(R8*2), Y14
+	LONG $0x521d42c4; BYTE $0xd6 // {vex} vpdpwssd ymm10, ymm12, ymm14
+	LONG $0x521542c4; BYTE $0xde // {vex} vpdpwssd ymm11, ymm13, ymm14
+	LEAQ         4(DI), DI
+	LEAQ         4(R9), R9
+	LEAQ         -1(R12), R12
+	CMPQ         R12, $0x01
+	JGE          loop6
+
+done7:
+	VMOVUPS      (R10), Y12
+	VMOVUPS      32(R10), Y13
+	VCVTDQ2PS    Y0, Y0
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       Y12, Y0, Y0
+	VMULPS       Y13, Y1, Y1
+	VBROADCASTSS (DI), Y14
+	VMULPS       Y14, Y0, Y0
+	VMULPS       Y14, Y1, Y1
+	VCVTDQ2PS    Y2, Y2
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y12, Y2, Y2
+	VMULPS       Y13, Y3, Y3
+	VBROADCASTSS (DI)(R8*1), Y14
+	VMULPS       Y14, Y2, Y2
+	VMULPS       Y14, Y3, Y3
+	VCVTDQ2PS    Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y12, Y4, Y4
+	VMULPS       Y13, Y5, Y5
+	VBROADCASTSS (DI)(R8*2), Y14
+	VMULPS       Y14, Y4, Y4
+	VMULPS       Y14, Y5, Y5
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y12, Y6, Y6
+	VMULPS       Y13, Y7, Y7
+	VBROADCASTSS (R9), Y14
+	VMULPS       Y14, Y6, Y6
+	VMULPS       Y14, Y7, Y7
+	VCVTDQ2PS    Y8, Y8
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y12, Y8, Y8
+	VMULPS       Y13, Y9, Y9
+	VBROADCASTSS (R9)(R8*1), Y14
+	VMULPS       Y14, Y8, Y8
+	VMULPS       Y14, Y9, Y9
+	VCVTDQ2PS    Y10, Y10
+	VCVTDQ2PS    Y11, Y11
+	VMULPS       Y12, Y10, Y10
+	VMULPS       Y13, Y11, Y11
+	VBROADCASTSS (R9)(R8*2), Y12
+	VMULPS       Y12, Y10, Y10
+	VMULPS       Y12, Y11, Y11
+	MOVQ         resume+136(FP), DI
+	CMPQ         DI, $0x01
+	JL           skip8
+	CMPQ         DI, $0x02
+	JGE          skip8
+	LEAQ         (AX), DI
+	MOVQ         c_Stride+40(FP), R8
+	SHLQ         $0x02, R8
+	LEAQ         (DI)(R8*1), R9
+	LEAQ         (R9)(R8*2), R9
+	VMOVUPS      (DI), Y12
+	VMOVUPS      32(DI), Y13
+	VADDPS       Y12, Y0, Y0
+	VADDPS       Y13, Y1, Y1
+	VMOVUPS      (DI)(R8*1), Y12
+	VMOVUPS      32(DI)(R8*1), Y13
+	VADDPS       Y12, Y2, Y2
+	VADDPS       Y13, Y3, Y3
+	VMOVUPS      (DI)(R8*2), Y12
+	VMOVUPS      32(DI)(R8*2), Y13
+	VADDPS       Y12, Y4, Y4
+	VADDPS       Y13, Y5, Y5
+	VMOVUPS      (R9), Y12
+	VMOVUPS      32(R9), Y13
+	VADDPS       Y12, Y6, Y6
+	VADDPS       Y13, Y7, Y7
+	VMOVUPS      (R9)(R8*1), Y12
+	VMOVUPS      32(R9)(R8*1), Y13
+	VADDPS       Y12, Y8, Y8
+	VADDPS       Y13, Y9, Y9
+	VMOVUPS      (R9)(R8*2), Y12
+	VMOVUPS      32(R9)(R8*2), Y13
+	VADDPS       Y12, Y10, Y10
+	VADDPS       Y13, Y11, Y11
+
+skip8:
+	LEAQ    (AX), DI
+	MOVQ    c_Stride+40(FP), R8
+	SHLQ    $0x02, R8
+	LEAQ    (DI)(R8*1), R9
+	LEAQ    (R9)(R8*2), R9
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	VMOVUPS Y2, (DI)(R8*1)
+	VMOVUPS Y3, 32(DI)(R8*1)
+	VMOVUPS Y4, (DI)(R8*2)
+	VMOVUPS Y5, 32(DI)(R8*2)
+	VMOVUPS Y6, (R9)
+	VMOVUPS Y7, 32(R9)
+	VMOVUPS Y8, (R9)(R8*1)
+	VMOVUPS Y9, 32(R9)(R8*1)
+	VMOVUPS Y10, (R9)(R8*2)
+	VMOVUPS Y11, 32(R9)(R8*2)
+	LEAQ    64(AX), AX
+	MOVQ    b_panelStride+128(FP), DI
+	SHLQ    $0x02, DI
+	LEAQ    (BX)(DI*1), BX
+	LEAQ    -16(CX), CX
+	CMPQ    CX, $0x10
+	JGE     loop2
+
+done3:
+skip1:
+	MOVQ c_Rows+24(FP), AX
+	CMPQ AX, $0x05
+	JL   skip9
+	CMPQ AX, $0x06
+	JGE  skip9
+	MOVQ c_Data_base+0(FP), AX
+	MOVQ b_data_base+96(FP), BX
+	MOVQ c_Cols+32(FP), CX
+	MOVQ ahead_data_base+144(FP), DX
+	MOVQ ahead_step+168(FP), SI
+	CMPQ CX, $0x10
+	JL   done11
+
+loop10:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	MOVQ   a_Data_base+48(FP), DI
+	MOVQ   a_Stride+88(FP), R8
+	SHLQ   $0x02, R8
+	LEAQ   (DI)(R8*1), R9
+	LEAQ   (R9)(R8*2), R9
+	LEAQ   (BX), R10
+	MOVQ   b_panelStride+128(FP), R11
+	SHLQ   $0x02, R11
+	MOVQ   b_stride+120(FP), R11
+	SHLQ   $0x02, R11
+	MOVQ   a_Cols+80(FP), R12
+	CMPQ   R12, $0x04
+	JL     done13
+
+loop12:
+	VMOVUPS      (R10), Y10
+	VMOVUPS      32(R10), Y11
+	LEAQ         (R10)(R11*1), R10
+	VBROADCASTSS (DI), Y12
+	LONG $0x522dc2c4; BYTE $0xc4 // {vex} vpdpwssd ymm0, ymm10, ymm12
+	LONG $0x5225c2c4; BYTE $0xcc // {vex} vpdpwssd ymm1, ymm11, ymm12
+	VBROADCASTSS (DI)(R8*1), Y12
+	LONG $0x522dc2c4; BYTE $0xd4 // {vex} vpdpwssd ymm2, ymm10, ymm12
+	LONG $0x5225c2c4; BYTE $0xdc // {vex} vpdpwssd ymm3, ymm11, ymm12
+	VBROADCASTSS (DI)(R8*2), Y12
+	LONG $0x522dc2c4; BYTE $0xe4 // {vex} vpdpwssd ymm4, ymm10, ymm12
+	LONG $0x5225c2c4; BYTE $0xec // {vex} vpdpwssd ymm5, ymm11, ymm12
+	VBROADCASTSS (R9), Y12
+	LONG $0x522dc2c4; BYTE $0xf4 // {vex} vpdpwssd ymm6, ymm10, ymm12
+	LONG $0x5225c2c4; BYTE $0xfc // {vex} vpdpwssd ymm7, ymm11, ymm12
+	VBROADCASTSS (R9)(R8*1), Y12
+	LONG $0x522d42c4; BYTE $0xc4 // {vex} vpdpwssd ymm8, ymm10, ymm12
+	LONG $0x522542c4; BYTE $0xcc // {vex} vpdpwssd ymm9, ymm11, ymm12
+	PREFETCHT1   (DX)
+	LEAQ         (DX)(SI*1), DX
+	VMOVUPS      (R10), Y10
+	VMOVUPS      32(R10), Y11
+	LEAQ         (R10)(R11*1), R10
+	VBROADCASTSS 4(DI), Y12
+	LONG $0x522dc2c4; BYTE $0xc4 // {vex} vpdpwssd ymm0, ymm10, ymm12
+	LONG $0x5225c2c4; BYTE $0xcc // {vex} vpdpwssd ymm1, ymm11, ymm12
+	VBROADCASTSS 4(DI)(R8*1), Y12
+	LONG $0x522dc2c4; BYTE $0xd4 // {vex} vpdpwssd ymm2, ymm10, ymm12
+	LONG $0x5225c2c4; BYTE $0xdc // {vex} vpdpwssd ymm3, ymm11, ymm12
+	VBROADCASTSS 4(DI)(R8*2), Y12
+	LONG $0x522dc2c4; BYTE $0xe4 // {vex} vpdpwssd ymm4, ymm10, ymm12
+	LONG $0x5225c2c4; BYTE $0xec // {vex} vpdpwssd ymm5, ymm11, ymm12
+	VBROADCASTSS 4(R9), Y12
+	LONG $0x522dc2c4; BYTE $0xf4 // {vex} vpdpwssd ymm6, ymm10, ymm12
+	LONG $0x5225c2c4; BYTE $0xfc // {vex} vpdpwssd ymm7, ymm11, ymm12
+	VBROADCASTSS 4(R9)(R8*1), Y12
+	LONG $0x522d42c4; BYTE $0xc4 // {vex} vpdpwssd ymm8, ymm10, ymm12
+	LONG $0x522542c4; BYTE $0xcc // {vex} vpdpwssd ymm9, ymm11, ymm12
+	VMOVUPS      (R10), Y10
+	VMOVUPS      32(R10), Y11
+	LEAQ         (R10)(R11*1), R10
+	VBROADCASTSS 8(DI), Y12
+	LONG $0x522dc2c4; BYTE $0xc4 // {vex} vpdpwssd ymm0, ymm10, ymm12
+	LONG $0x5225c2c4; BYTE $0xcc // {vex} vpdpwssd ymm1, ymm11, ymm12
+	VBROADCASTSS 8(DI)(R8*1), Y12
+	LONG $0x522dc2c4; BYTE $0xd4 // {vex} vpdpwssd ymm2, ymm10, ymm12
+	LONG $0x5225c2c4; BYTE $0xdc // {vex} vpdpwssd ymm3, ymm11, ymm12
+	VBROADCASTSS 8(DI)(R8*2), Y12
+	LONG $0x522dc2c4; BYTE $0xe4 // {vex} vpdpwssd ymm4, ymm10, ymm12
+	LONG $0x5225c2c4; BYTE $0xec // {vex} vpdpwssd ymm5, ymm11, ymm12
+	VBROADCASTSS 8(R9), Y12
+	LONG $0x522dc2c4; BYTE $0xf4 // {vex} vpdpwssd ymm6, ymm10, ymm12
+	LONG $0x5225c2c4; BYTE $0xfc // {vex} vpdpwssd ymm7, ymm11, ymm12
+	VBROADCASTSS 8(R9)(R8*1), Y12
+	LONG $0x522d42c4; BYTE $0xc4 // {vex} vpdpwssd ymm8, ymm10, ymm12
+	LONG $0x522542c4; BYTE $0xcc // {vex} vpdpwssd ymm9, ymm11, ymm12
+	VMOVUPS      (R10), Y10
+	VMOVUPS      32(R10), Y11
+	LEAQ         (R10)(R11*1), R10
+	VBROADCASTSS 12(DI), Y12
+	LONG $0x522dc2c4; BYTE $0xc4 // {vex} vpdpwssd ymm0, ymm10, ymm12
+	LONG $0x5225c2c4; BYTE $0xcc // {vex} vpdpwssd ymm1, ymm11, ymm12
+	VBROADCASTSS 12(DI)(R8*1), Y12
+	LONG $0x522dc2c4; BYTE $0xd4 // {vex} vpdpwssd ymm2, ymm10, ymm12
+	LONG $0x5225c2c4; BYTE $0xdc // {vex} vpdpwssd ymm3, ymm11, ymm12
+	VBROADCASTSS 12(DI)(R8*2), Y12
+	LONG $0x522dc2c4; BYTE $0xe4 // {vex} vpdpwssd ymm4, ymm10, ymm12
+	LONG $0x5225c2c4; BYTE $0xec // {vex} vpdpwssd ymm5, ymm11, ymm12
+	VBROADCASTSS 12(R9), Y12
+	LONG $0x522dc2c4; BYTE $0xf4 // {vex} vpdpwssd ymm6, ymm10, ymm12
+	LONG $0x5225c2c4; BYTE $0xfc // {vex} vpdpwssd ymm7, ymm11, ymm12
+	VBROADCASTSS 12(R9)(R8*1), Y12
+	LONG $0x522d42c4; BYTE $0xc4 // {vex} vpdpwssd ymm8, ymm10, ymm12
+	LONG $0x522542c4; BYTE $0xcc // {vex} vpdpwssd ymm9, ymm11, ymm12
+	LEAQ         16(DI), DI
+	LEAQ         16(R9), R9
+	LEAQ         -4(R12), R12
+	CMPQ         R12, $0x04
+	JGE          loop12
+
+done13:
+	CMPQ R12, $0x01
+	JL   done15
+
+loop14:
+	VMOVUPS      (R10), Y10
+	VMOVUPS      32(R10), Y11
+	LEAQ         (R10)(R11*1), R10
+	VBROADCASTSS (DI), Y12
+	LONG $0x522dc2c4; BYTE $0xc4 // {vex} vpdpwssd ymm0, ymm10, ymm12
+	LONG $0x5225c2c4; BYTE $0xcc // {vex} vpdpwssd ymm1, ymm11, ymm12
+	VBROADCASTSS (DI)(R8*1), Y12
+	LONG $0x522dc2c4; BYTE $0xd4 // {vex} vpdpwssd ymm2, ymm10, ymm12
+	LONG $0x5225c2c4; BYTE $0xdc // {vex} vpdpwssd ymm3, ymm11, ymm12
+	VBROADCASTSS (DI)(R8*2), Y12
+	LONG $0x522dc2c4; BYTE $0xe4 // {vex} vpdpwssd ymm4, ymm10, ymm12
+	LONG $0x5225c2c4; BYTE $0xec // {vex} vpdpwssd ymm5, ymm11, ymm12
+	VBROADCASTSS (R9), Y12
+	LONG $0x522dc2c4; BYTE $0xf4 // {vex} vpdpwssd ymm6, ymm10, ymm12
+	LONG $0x5225c2c4; BYTE $0xfc // {vex} vpdpwssd ymm7, ymm11, ymm12
+	VBROADCASTSS (R9)(R8*1), Y12
+	LONG $0x522d42c4; BYTE $0xc4 // {vex} vpdpwssd ymm8, ymm10, ymm12
+	LONG $0x522542c4; BYTE $0xcc // {vex} vpdpwssd ymm9, ymm11, ymm12
+	LEAQ         4(DI), DI
+	LEAQ         4(R9), R9
+	LEAQ         -1(R12), R12
+	CMPQ         R12, $0x01
+	JGE          loop14
+
+done15:
+	VMOVUPS      (R10), Y10
+	VMOVUPS      32(R10), Y11
+	VCVTDQ2PS    Y0, Y0
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       Y10, Y0, Y0
+	VMULPS       Y11, Y1, Y1
+	VBROADCASTSS (DI), Y12
+	VMULPS       Y12, Y0, Y0
+	VMULPS       Y12, Y1, Y1
+	VCVTDQ2PS    Y2, Y2
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y10, Y2, Y2
+	VMULPS       Y11, Y3, Y3
+	VBROADCASTSS (DI)(R8*1), Y12
+	VMULPS       Y12, Y2, Y2
+	VMULPS       Y12, Y3, Y3
+	VCVTDQ2PS    Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y10, Y4, Y4
+	VMULPS       Y11, Y5, Y5
+	VBROADCASTSS (DI)(R8*2), Y12
+	VMULPS       Y12, Y4, Y4
+	VMULPS       Y12, Y5, Y5
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y10, Y6, Y6
+	VMULPS       Y11, Y7, Y7
+	VBROADCASTSS (R9), Y12
+	VMULPS       Y12, Y6, Y6
+	VMULPS       Y12, Y7, Y7
+	VCVTDQ2PS    Y8, Y8
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y10, Y8, Y8
+	VMULPS       Y11, Y9, Y9
+	VBROADCASTSS (R9)(R8*1), Y10
+	VMULPS       Y10, Y8, Y8
+	VMULPS       Y10, Y9, Y9
+	MOVQ         resume+136(FP), DI
+	CMPQ         DI, $0x01
+	JL           skip16
+	CMPQ         DI, $0x02
+	JGE          skip16
+	LEAQ         (AX), DI
+	MOVQ         c_Stride+40(FP), R8
+	SHLQ         $0x02, R8
+	LEAQ         (DI)(R8*1), R9
+	LEAQ         (R9)(R8*2), R9
+	VMOVUPS      (DI), Y10
+	VMOVUPS      32(DI), Y11
+	VADDPS       Y10, Y0, Y0
+	VADDPS       Y11, Y1, Y1
+	VMOVUPS      (DI)(R8*1), Y10
+	VMOVUPS      32(DI)(R8*1), Y11
+	VADDPS       Y10, Y2, Y2
+	VADDPS       Y11, Y3, Y3
+	VMOVUPS      (DI)(R8*2), Y10
+	VMOVUPS      32(DI)(R8*2), Y11
+	VADDPS       Y10, Y4, Y4
+	VADDPS       Y11, Y5, Y5
+	VMOVUPS      (R9), Y10
+	VMOVUPS      32(R9), Y11
+	VADDPS       Y10, Y6, Y6
+	VADDPS       Y11, Y7, Y7
+	VMOVUPS      (R9)(R8*1), Y10
+	VMOVUPS      32(R9)(R8*1), Y11
+	VADDPS       Y10, Y8, Y8
+	VADDPS       Y11, Y9, Y9
+
+skip16:
+	LEAQ    (AX), DI
+	MOVQ    c_Stride+40(FP), R8
+	SHLQ    $0x02, R8
+	LEAQ    (DI)(R8*1), R9
+	LEAQ    (R9)(R8*2), R9
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	VMOVUPS Y2, (DI)(R8*1)
+	VMOVUPS Y3, 32(DI)(R8*1)
+	VMOVUPS Y4, (DI)(R8*2)
+	VMOVUPS Y5, 32(DI)(R8*2)
+	VMOVUPS Y6, (R9)
+	VMOVUPS Y7, 32(R9)
+	VMOVUPS Y8, (R9)(R8*1)
+	VMOVUPS Y9, 32(R9)(R8*1)
+	LEAQ    64(AX), AX
+	MOVQ    b_panelStride+128(FP), DI
+	SHLQ    $0x02, DI
+	LEAQ    (BX)(DI*1), BX
+	LEAQ    -16(CX), CX
+	CMPQ    CX, $0x10
+	JGE     loop10
+
+done11:
+skip9:
+	MOVQ c_Rows+24(FP), AX
+	CMPQ AX, $0x04
+	JL   skip17
+	CMPQ AX, $0x05
+	JGE  skip17
+	MOVQ c_Data_base+0(FP), AX
+	MOVQ b_data_base+96(FP), BX
+	MOVQ c_Cols+32(FP), CX
+	MOVQ ahead_data_base+144(FP), DX
+	MOVQ ahead_step+168(FP), SI
+	CMPQ CX, $0x10
+	JL   done19
+
+loop18:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   a_Data_base+48(FP), DI
+	MOVQ   a_Stride+88(FP), R8
+	SHLQ   $0x02, R8
+	LEAQ   (DI)(R8*1), R9
+	LEAQ   (R9)(R8*2), R9
+	LEAQ   (BX), R10
+	MOVQ   b_panelStride+128(FP), R11
+	SHLQ   $0x02, R11
+	MOVQ   b_stride+120(FP), R11
+	SHLQ   $0x02, R11
+	MOVQ   a_Cols+80(FP), R12
+	CMPQ   R12, $0x04
+	JL     done21
+
+loop20:
+	VMOVUPS      (R10), Y8
+	VMOVUPS      32(R10), Y9
+	LEAQ         (R10)(R11*1), R10
+	VBROADCASTSS (DI), Y10
+	LONG $0x523dc2c4; BYTE $0xc2 // {vex} vpdpwssd ymm0, ymm8, ymm10
+	LONG $0x5235c2c4; BYTE $0xca // {vex} vpdpwssd ymm1, ymm9, ymm10
+	VBROADCASTSS (DI)(R8*1), Y10
+	LONG $0x523dc2c4; BYTE $0xd2 // {vex} vpdpwssd ymm2, ymm8, ymm10
+	LONG $0x5235c2c4; BYTE $0xda // {vex} vpdpwssd ymm3, ymm9, ymm10
+	VBROADCASTSS (DI)(R8*2), Y10
+	LONG $0x523dc2c4; BYTE $0xe2 // {vex} vpdpwssd ymm4, ymm8, ymm10
+	LONG $0x5235c2c4; BYTE $0xea // {vex} vpdpwssd ymm5, ymm9, ymm10
+	VBROADCASTSS (R9), Y10
+	LONG $0x523dc2c4; BYTE $0xf2 // {vex} vpdpwssd ymm6, ymm8, ymm10
+	LONG $0x5235c2c4; BYTE $0xfa // {vex} vpdpwssd ymm7, ymm9, ymm10
+	PREFETCHT1   (DX)
+	LEAQ         (DX)(SI*1), DX
+	VMOVUPS      (R10), Y8
+	VMOVUPS      32(R10), Y9
+	LEAQ         (R10)(R11*1), R10
+	VBROADCASTSS 4(DI), Y10
+	LONG $0x523dc2c4; BYTE $0xc2 // {vex} vpdpwssd ymm0, ymm8, ymm10
+	LONG $0x5235c2c4; BYTE $0xca // {vex} vpdpwssd ymm1, ymm9, ymm10
+	VBROADCASTSS 4(DI)(R8*1), Y10
+	LONG $0x523dc2c4; BYTE $0xd2 // {vex} vpdpwssd ymm2, ymm8, ymm10
+	LONG $0x5235c2c4; BYTE $0xda // {vex} vpdpwssd ymm3, ymm9, ymm10
+	VBROADCASTSS 4(DI)(R8*2), Y10
+	LONG $0x523dc2c4; BYTE $0xe2 // {vex} vpdpwssd ymm4, ymm8, ymm10
+	LONG $0x5235c2c4; BYTE $0xea // {vex} vpdpwssd ymm5, ymm9, ymm10
+	VBROADCASTSS 4(R9), Y10
+	LONG $0x523dc2c4; BYTE $0xf2 // {vex} vpdpwssd ymm6, ymm8, ymm10
+	LONG $0x5235c2c4; BYTE $0xfa // {vex} vpdpwssd ymm7, ymm9, ymm10
+	VMOVUPS      (R10), Y8
+	VMOVUPS      32(R10), Y9
+	LEAQ         (R10)(R11*1), R10
+	VBROADCASTSS 8(DI), Y10
+	LONG $0x523dc2c4; BYTE $0xc2 // {vex} vpdpwssd ymm0, ymm8, ymm10
+	LONG $0x5235c2c4; BYTE $0xca // {vex} vpdpwssd ymm1, ymm9, ymm10
+	VBROADCASTSS 8(DI)(R8*1), Y10
+	LONG $0x523dc2c4; BYTE $0xd2 // {vex} vpdpwssd ymm2, ymm8, ymm10
+	LONG $0x5235c2c4; BYTE $0xda // {vex} vpdpwssd ymm3, ymm9, ymm10
+	VBROADCASTSS 8(DI)(R8*2), Y10
+	LONG $0x523dc2c4; BYTE $0xe2 // {vex} vpdpwssd ymm4, ymm8, ymm10
+	LONG $0x5235c2c4; BYTE $0xea // {vex} vpdpwssd ymm5, ymm9, ymm10
+	VBROADCASTSS 8(R9), Y10
+	LONG $0x523dc2c4; BYTE $0xf2 // {vex} vpdpwssd ymm6, ymm8, ymm10
+	LONG $0x5235c2c4; BYTE $0xfa // {vex} vpdpwssd ymm7, ymm9, ymm10
+	VMOVUPS      (R10), Y8
+	VMOVUPS      32(R10), Y9
+	LEAQ         (R10)(R11*1), R10
+	VBROADCASTSS 12(DI), Y10
+	LONG $0x523dc2c4; BYTE $0xc2 // {vex} vpdpwssd ymm0, ymm8, ymm10
+	LONG $0x5235c2c4; BYTE $0xca // {vex} vpdpwssd ymm1, ymm9, ymm10
+	VBROADCASTSS 12(DI)(R8*1), Y10
+	LONG $0x523dc2c4; BYTE $0xd2 // {vex} vpdpwssd ymm2, ymm8, ymm10
+	LONG $0x5235c2c4; BYTE $0xda // {vex} vpdpwssd ymm3, ymm9, ymm10
+	VBROADCASTSS 12(DI)(R8*2), Y10
+	LONG $0x523dc2c4; BYTE $0xe2 // {vex} vpdpwssd ymm4, ymm8, ymm10
+	LONG $0x5235c2c4; BYTE $0xea // {vex} vpdpwssd ymm5, ymm9, ymm10
+	VBROADCASTSS 12(R9), Y10
+	LONG $0x523dc2c4; BYTE $0xf2 // {vex} vpdpwssd ymm6, ymm8, ymm10
+	LONG $0x5235c2c4; BYTE $0xfa // {vex} vpdpwssd ymm7, ymm9, ymm10
+	LEAQ         16(DI), DI
+	LEAQ         16(R9), R9
+	LEAQ         -4(R12), R12
+	CMPQ         R12, $0x04
+	JGE          loop20
+
+done21:
+	CMPQ R12, $0x01
+	JL   done23
+
+loop22:
+	VMOVUPS      (R10), Y8
+	VMOVUPS      32(R10), Y9
+	LEAQ         (R10)(R11*1), R10
+	VBROADCASTSS (DI), Y10
+	LONG $0x523dc2c4; BYTE $0xc2 // {vex} vpdpwssd ymm0, ymm8, ymm10
+	LONG $0x5235c2c4; BYTE $0xca // {vex} vpdpwssd ymm1, ymm9, ymm10
+	VBROADCASTSS (DI)(R8*1), Y10
+	LONG $0x523dc2c4; BYTE $0xd2 // {vex} vpdpwssd ymm2, ymm8, ymm10
+	LONG $0x5235c2c4; BYTE $0xda // {vex} vpdpwssd ymm3, ymm9, ymm10
+	VBROADCASTSS (DI)(R8*2), Y10
+	LONG $0x523dc2c4; BYTE $0xe2 // {vex} vpdpwssd ymm4, ymm8, ymm10
+	LONG $0x5235c2c4; BYTE $0xea // {vex} vpdpwssd ymm5, ymm9, ymm10
+	VBROADCASTSS (R9), Y10
+	LONG $0x523dc2c4; BYTE $0xf2 // {vex} vpdpwssd ymm6, ymm8, ymm10
+	LONG $0x5235c2c4; BYTE $0xfa // {vex} vpdpwssd ymm7, ymm9, ymm10
+	LEAQ         4(DI), DI
+	LEAQ         4(R9), R9
+	LEAQ         -1(R12), R12
+	CMPQ         R12, $0x01
+	JGE          loop22
+
+done23:
+	VMOVUPS      (R10), Y8
+	VMOVUPS      32(R10), Y9
+	VCVTDQ2PS    Y0, Y0
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       Y8, Y0, Y0
+	VMULPS       Y9, Y1, Y1
+	VBROADCASTSS (DI), Y10
+	VMULPS       Y10, Y0, Y0
+	VMULPS       Y10, Y1, Y1
+	VCVTDQ2PS    Y2, Y2
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y8, Y2, Y2
+	VMULPS       Y9, Y3, Y3
+	VBROADCASTSS (DI)(R8*1), Y10
+	VMULPS       Y10, Y2, Y2
+	VMULPS       Y10, Y3, Y3
+	VCVTDQ2PS    Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y8, Y4, Y4
+	VMULPS       Y9, Y5, Y5
+	VBROADCASTSS (DI)(R8*2), Y10
+	VMULPS       Y10, Y4, Y4
+	VMULPS       Y10, Y5, Y5
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y8, Y6, Y6
+	VMULPS       Y9, Y7, Y7
+	VBROADCASTSS (R9), Y8
+	VMULPS       Y8, Y6, Y6
+	VMULPS       Y8, Y7, Y7
+	MOVQ         resume+136(FP), DI
+	CMPQ         DI, $0x01
+	JL           skip24
+	CMPQ         DI, $0x02
+	JGE          skip24
+	LEAQ         (AX), DI
+	MOVQ         c_Stride+40(FP), R8
+	SHLQ         $0x02, R8
+	LEAQ         (DI)(R8*1), R9
+	LEAQ         (R9)(R8*2), R9
+	VMOVUPS      (DI), Y8
+	VMOVUPS      32(DI), Y9
+	VADDPS       Y8, Y0, Y0
+	VADDPS       Y9, Y1, Y1
+	VMOVUPS      (DI)(R8*1), Y8
+	VMOVUPS      32(DI)(R8*1), Y9
+	VADDPS       Y8, Y2, Y2
+	VADDPS       Y9, Y3, Y3
+	VMOVUPS      (DI)(R8*2), Y8
+	VMOVUPS      32(DI)(R8*2), Y9
+	VADDPS       Y8, Y4, Y4
+	VADDPS       Y9, Y5, Y5
+	VMOVUPS      (R9), Y8
+	VMOVUPS      32(R9), Y9
+	VADDPS       Y8, Y6, Y6
+	VADDPS       Y9, Y7, Y7
+
+skip24:
+	LEAQ    (AX), DI
+	MOVQ    c_Stride+40(FP), R8
+	SHLQ    $0x02, R8
+	LEAQ    (DI)(R8*1), R9
+	LEAQ    (R9)(R8*2), R9
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	VMOVUPS Y2, (DI)(R8*1)
+	VMOVUPS Y3, 32(DI)(R8*1)
+	VMOVUPS Y4, (DI)(R8*2)
+	VMOVUPS Y5, 32(DI)(R8*2)
+	VMOVUPS Y6, (R9)
+	VMOVUPS Y7, 32(R9)
+	LEAQ    64(AX), AX
+	MOVQ    b_panelStride+128(FP), DI
+	SHLQ    $0x02, DI
+	LEAQ    (BX)(DI*1), BX
+	LEAQ    -16(CX), CX
+	CMPQ    CX, $0x10
+	JGE     loop18
+
+done19:
+skip17:
+	MOVQ c_Rows+24(FP), AX
+	CMPQ AX, $0x03
+	JL   skip25
+	CMPQ AX, $0x04
+	JGE  skip25
+	MOVQ c_Data_base+0(FP), AX
+	MOVQ b_data_base+96(FP), BX
+	MOVQ c_Cols+32(FP), CX
+	MOVQ ahead_data_base+144(FP), DX
+	MOVQ ahead_step+168(FP), SI
+	CMPQ CX, $0x10
+	JL   done27
+
+loop26:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   a_Data_base+48(FP), DI
+	MOVQ   a_Stride+88(FP), R8
+	SHLQ   $0x02, R8
+	LEAQ   (BX), R9
+	MOVQ   b_panelStride+128(FP), R10
+	SHLQ   $0x02, R10
+	MOVQ   b_stride+120(FP), R10
+	SHLQ   $0x02, R10
+	MOVQ   a_Cols+80(FP), R11
+	CMPQ   R11, $0x04
+	JL     done29
+
+loop28:
+	VMOVUPS      (R9), Y6
+	VMOVUPS      32(R9), Y7
+	LEAQ         (R9)(R10*1), R9
+	VBROADCASTSS (DI), Y8
+	LONG $0x524dc2c4; BYTE $0xc0 // {vex} vpdpwssd ymm0, ymm6, ymm8
+	LONG $0x5245c2c4; BYTE $0xc8 // {vex} vpdpwssd ymm1, ymm7, ymm8
+	VBROADCASTSS (DI)(R8*1), Y8
+	LONG $0x524dc2c4; BYTE $0xd0 // {vex} vpdpwssd ymm2, ymm6, ymm8
+	LONG $0x5245c2c4; BYTE $0xd8 // {vex} vpdpwssd ymm3, ymm7, ymm8
+	VBROADCASTSS (DI)(R8*2), Y8
+	LONG $0x524dc2c4; BYTE $0xe0 // {vex} vpdpwssd ymm4, ymm6, ymm8
+	LONG $0x5245c2c4; BYTE $0xe8 // {vex} vpdpwssd ymm5, ymm7, ymm8
+	PREFETCHT1   (DX)
+	LEAQ         (DX)(SI*1), DX
+	VMOVUPS      (R9), Y6
+	VMOVUPS      32(R9), Y7
+	LEAQ         (R9)(R10*1), R9
+	VBROADCASTSS 4(DI), Y8
+	LONG $0x524dc2c4; BYTE $0xc0 // {vex} vpdpwssd ymm0, ymm6, ymm8
+	LONG $0x5245c2c4; BYTE $0xc8 // {vex} vpdpwssd ymm1, ymm7, ymm8
+	VBROADCASTSS 4(DI)(R8*1), Y8
+	LONG $0x524dc2c4; BYTE $0xd0 // {vex} vpdpwssd ymm2, ymm6, ymm8
+	LONG $0x5245c2c4; BYTE $0xd8 // {vex} vpdpwssd ymm3, ymm7, ymm8
+	VBROADCASTSS 4(DI)(R8*2), Y8
+	LONG $0x524dc2c4; BYTE $0xe0 // {vex} vpdpwssd ymm4, ymm6, ymm8
+	LONG $0x5245c2c4; BYTE $0xe8 // {vex} vpdpwssd ymm5, ymm7, ymm8
+	VMOVUPS      (R9), Y6
+	VMOVUPS      32(R9), Y7
+	LEAQ         (R9)(R10*1), R9
+	VBROADCASTSS 8(DI), Y8
+	LONG $0x524dc2c4; BYTE $0xc0 // {vex} vpdpwssd ymm0, ymm6, ymm8
+	LONG $0x5245c2c4; BYTE $0xc8 // {vex} vpdpwssd ymm1, ymm7, ymm8
+	VBROADCASTSS 8(DI)(R8*1), Y8
+	LONG $0x524dc2c4; BYTE $0xd0 // {vex} vpdpwssd ymm2, ymm6, ymm8
+	LONG $0x5245c2c4; BYTE $0xd8 // {vex} vpdpwssd ymm3, ymm7, ymm8
+	VBROADCASTSS 8(DI)(R8*2), Y8
+	LONG $0x524dc2c4; BYTE $0xe0 // {vex} vpdpwssd ymm4, ymm6, ymm8
+	LONG $0x5245c2c4; BYTE $0xe8 // {vex} vpdpwssd ymm5, ymm7, ymm8
+	VMOVUPS      (R9), Y6
+	VMOVUPS      32(R9), Y7
+	LEAQ         (R9)(R10*1), R9
+	VBROADCASTSS 12(DI), Y8
+	LONG $0x524dc2c4; BYTE $0xc0 // {vex} vpdpwssd ymm0, ymm6, ymm8
+	LONG $0x5245c2c4; BYTE $0xc8 // {vex} vpdpwssd ymm1, ymm7, ymm8
+	VBROADCASTSS 12(DI)(R8*1), Y8
+	LONG $0x524dc2c4; BYTE $0xd0 // {vex} vpdpwssd ymm2, ymm6, ymm8
+	LONG $0x5245c2c4; BYTE $0xd8 // {vex} vpdpwssd ymm3, ymm7, ymm8
+	VBROADCASTSS 12(DI)(R8*2), Y8
+	LONG $0x524dc2c4; BYTE $0xe0 // {vex} vpdpwssd ymm4, ymm6, ymm8
+	LONG $0x5245c2c4; BYTE $0xe8 // {vex} vpdpwssd ymm5, ymm7, ymm8
+	LEAQ         16(DI), DI
+	LEAQ         -4(R11), R11
+	CMPQ         R11, $0x04
+	JGE          loop28
+
+done29:
+	CMPQ R11, $0x01
+	JL   done31
+
+loop30:
+	VMOVUPS      (R9), Y6
+	VMOVUPS      32(R9), Y7
+	LEAQ         (R9)(R10*1), R9
+	VBROADCASTSS (DI), Y8
+	LONG $0x524dc2c4; BYTE $0xc0 // {vex} vpdpwssd ymm0, ymm6, ymm8
+	LONG $0x5245c2c4; BYTE $0xc8 // {vex} vpdpwssd ymm1, ymm7, ymm8
+	VBROADCASTSS (DI)(R8*1), Y8
+	LONG $0x524dc2c4; BYTE $0xd0 // {vex} vpdpwssd ymm2, ymm6, ymm8
+	LONG $0x5245c2c4; BYTE $0xd8 // {vex} vpdpwssd ymm3, ymm7, ymm8
+	VBROADCASTSS (DI)(R8*2), Y8
+	LONG $0x524dc2c4; BYTE $0xe0 // {vex} vpdpwssd ymm4, ymm6, ymm8
+	LONG $0x5245c2c4; BYTE $0xe8 // {vex} vpdpwssd ymm5, ymm7, ymm8
+	LEAQ         4(DI), DI
+	LEAQ         -1(R11), R11
+	CMPQ         R11, $0x01
+	JGE          loop30
+
+done31:
+	VMOVUPS      (R9), Y6
+	VMOVUPS      32(R9), Y7
+	VCVTDQ2PS    Y0, Y0
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       Y6, Y0, Y0
+	VMULPS       Y7, Y1, Y1
+	VBROADCASTSS (DI), Y8
+	VMULPS       Y8, Y0, Y0
+	VMULPS       Y8, Y1, Y1
+	VCVTDQ2PS    Y2, Y2
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y6, Y2, Y2
+	VMULPS       Y7, Y3, Y3
+	VBROADCASTSS (DI)(R8*1), Y8
+	VMULPS       Y8, Y2, Y2
+	VMULPS       Y8, Y3, Y3
+	VCVTDQ2PS    Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y6, Y4, Y4
+	VMULPS       Y7, Y5, Y5
+	VBROADCASTSS (DI)(R8*2), Y6
+	VMULPS       Y6, Y4, Y4
+	VMULPS       Y6, Y5, Y5
+	MOVQ         resume+136(FP), DI
+	CMPQ         DI, $0x01
+	JL           skip32
+	CMPQ         DI, $0x02
+	JGE          skip32
+	LEAQ         (AX), DI
+	MOVQ         c_Stride+40(FP), R8
+	SHLQ         $0x02, R8
+	VMOVUPS      (DI), Y6
+	VMOVUPS      32(DI), Y7
+	VADDPS       Y6, Y0, Y0
+	VADDPS       Y7, Y1, Y1
+	VMOVUPS      (DI)(R8*1), Y6
+	VMOVUPS      32(DI)(R8*1), Y7
+	VADDPS       Y6, Y2, Y2
+	VADDPS       Y7, Y3, Y3
+	VMOVUPS      (DI)(R8*2), Y6
+	VMOVUPS      32(DI)(R8*2), Y7
+	VADDPS       Y6, Y4, Y4
+	VADDPS       Y7, Y5, Y5
+
+skip32:
+	LEAQ    (AX), DI
+	MOVQ    c_Stride+40(FP), R8
+	SHLQ    $0x02, R8
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	VMOVUPS Y2, (DI)(R8*1)
+	VMOVUPS Y3, 32(DI)(R8*1)
+	VMOVUPS Y4, (DI)(R8*2)
+	VMOVUPS Y5, 32(DI)(R8*2)
+	LEAQ    64(AX), AX
+	MOVQ    b_panelStride+128(FP), DI
+	SHLQ    $0x02, DI
+	LEAQ    (BX)(DI*1), BX
+	LEAQ    -16(CX), CX
+	CMPQ    CX, $0x10
+	JGE     loop26
+
+done27:
+skip25:
+	MOVQ c_Rows+24(FP), AX
+	CMPQ AX, $0x02
+	JL   skip33
+	CMPQ AX, $0x03
+	JGE  skip33
+	MOVQ c_Data_base+0(FP), AX
+	MOVQ b_data_base+96(FP), BX
+	MOVQ c_Cols+32(FP), CX
+	MOVQ ahead_data_base+144(FP), DX
+	MOVQ ahead_step+168(FP), SI
+	CMPQ CX, $0x10
+	JL   done35
+
+loop34:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   a_Data_base+48(FP), DI
+	MOVQ   a_Stride+88(FP), R8
+	SHLQ   $0x02, R8
+	LEAQ   (BX), R9
+	MOVQ   b_panelStride+128(FP), R10
+	SHLQ   $0x02, R10
+	MOVQ   b_stride+120(FP), R10
+	SHLQ   $0x02, R10
+	MOVQ   a_Cols+80(FP), R11
+	CMPQ   R11, $0x04
+	JL     done37
+
+loop36:
+	VMOVUPS      (R9), Y4
+	VMOVUPS      32(R9), Y5
+	LEAQ         (R9)(R10*1), R9
+	VBROADCASTSS (DI), Y6
+	LONG $0x525de2c4; BYTE $0xc6 // {vex} vpdpwssd ymm0, ymm4, ymm6
+	LONG $0x5255e2c4; BYTE $0xce // {vex} vpdpwssd ymm1, ymm5, ymm6
+	VBROADCASTSS (DI)(R8*1), Y6
+	LONG $0x525de2c4; BYTE $0xd6 // {vex} vpdpwssd ymm2, ymm4, ymm6
+	LONG $0x5255e2c4; BYTE $0xde // {vex} vpdpwssd ymm3, ymm5, ymm6
+	PREFETCHT1   (DX)
+	LEAQ         (DX)(SI*1), DX
+	VMOVUPS      (R9), Y4
+	VMOVUPS      32(R9), Y5
+	LEAQ         (R9)(R10*1), R9
+	VBROADCASTSS 4(DI), Y6
+	LONG $0x525de2c4; BYTE $0xc6 // {vex} vpdpwssd ymm0, ymm4, ymm6
+	LONG $0x5255e2c4; BYTE $0xce // {vex} vpdpwssd ymm1, ymm5, ymm6
+	VBROADCASTSS 4(DI)(R8*1), Y6
+	LONG $0x525de2c4; BYTE $0xd6 // {vex} vpdpwssd ymm2, ymm4, ymm6
+	LONG $0x5255e2c4; BYTE $0xde // {vex} vpdpwssd ymm3, ymm5, ymm6
+	VMOVUPS      (R9), Y4
+	VMOVUPS      32(R9), Y5
+	LEAQ         (R9)(R10*1), R9
+	VBROADCASTSS 8(DI), Y6
+	LONG $0x525de2c4; BYTE $0xc6 // {vex} vpdpwssd ymm0, ymm4, ymm6
+	LONG $0x5255e2c4; BYTE $0xce // {vex} vpdpwssd ymm1, ymm5, ymm6
+	VBROADCASTSS 8(DI)(R8*1), Y6
+	LONG $0x525de2c4; BYTE $0xd6 // {vex} vpdpwssd ymm2, ymm4, ymm6
+	LONG $0x5255e2c4; BYTE $0xde // {vex} vpdpwssd ymm3, ymm5, ymm6
+	VMOVUPS      (R9), Y4
+	VMOVUPS      32(R9), Y5
+	LEAQ         (R9)(R10*1), R9
+	VBROADCASTSS 12(DI), Y6
+	LONG $0x525de2c4; BYTE $0xc6 // {vex} vpdpwssd ymm0, ymm4, ymm6
+	LONG $0x5255e2c4; BYTE $0xce // {vex} vpdpwssd ymm1, ymm5, ymm6
+	VBROADCASTSS 12(DI)(R8*1), Y6
+	LONG $0x525de2c4; BYTE $0xd6 // {vex} vpdpwssd ymm2, ymm4, ymm6
+	LONG $0x5255e2c4; BYTE $0xde // {vex} vpdpwssd ymm3, ymm5, ymm6
+	LEAQ         16(DI), DI
+	LEAQ         -4(R11), R11
+	CMPQ         R11, $0x04
+	JGE          loop36
+
+done37:
+	CMPQ R11, $0x01
+	JL   done39
+
+loop38:
+	VMOVUPS      (R9), Y4
+	VMOVUPS      32(R9), Y5
+	LEAQ         (R9)(R10*1), R9
+	VBROADCASTSS (DI), Y6
+	LONG $0x525de2c4; BYTE $0xc6 // {vex} vpdpwssd ymm0, ymm4, ymm6
+	LONG $0x5255e2c4; BYTE $0xce // {vex} vpdpwssd ymm1, ymm5, ymm6
+	VBROADCASTSS (DI)(R8*1), Y6
+	LONG $0x525de2c4; BYTE $0xd6 // {vex} vpdpwssd ymm2, ymm4, ymm6
+	LONG $0x5255e2c4; BYTE $0xde // {vex} vpdpwssd ymm3, ymm5, ymm6
+	LEAQ         4(DI), DI
+	LEAQ         -1(R11), R11
+	CMPQ         R11, $0x01
+	JGE          loop38
+
+done39:
+	VMOVUPS      (R9), Y4
+	VMOVUPS      32(R9), Y5
+	VCVTDQ2PS    Y0, Y0
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       Y4, Y0, Y0
+	VMULPS       Y5, Y1, Y1
+	VBROADCASTSS (DI), Y6
+	VMULPS       Y6, Y0, Y0
+	VMULPS       Y6, Y1, Y1
+	VCVTDQ2PS    Y2, Y2
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y4, Y2, Y2
+	VMULPS       Y5, Y3, Y3
+	VBROADCASTSS (DI)(R8*1), Y4
+	VMULPS       Y4, Y2, Y2
+	VMULPS       Y4, Y3, Y3
+	MOVQ         resume+136(FP), DI
+	CMPQ         DI, $0x01
+	JL           skip40
+	CMPQ         DI, $0x02
+	JGE          skip40
+	LEAQ         (AX), DI
+	MOVQ         c_Stride+40(FP), R8
+	SHLQ         $0x02, R8
+	VMOVUPS      (DI), Y4
+	VMOVUPS      32(DI), Y5
+	VADDPS       Y4, Y0, Y0
+	VADDPS       Y5, Y1, Y1
+	VMOVUPS      (DI)(R8*1), Y4
+	VMOVUPS      32(DI)(R8*1), Y5
+	VADDPS       Y4, Y2, Y2
+	VADDPS       Y5, Y3, Y3
+
+skip40:
+	LEAQ    (AX), DI
+	MOVQ    c_Stride+40(FP), R8
+	SHLQ    $0x02, R8
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	VMOVUPS Y2, (DI)(R8*1)
+	VMOVUPS Y3, 32(DI)(R8*1)
+	LEAQ    64(AX), AX
+	MOVQ    b_panelStride+128(FP), DI
+	SHLQ    $0x02, DI
+	LEAQ    (BX)(DI*1), BX
+	LEAQ    -16(CX), CX
+	CMPQ    CX, $0x10
+	JGE     loop34
+
+done35:
+skip33:
+	MOVQ c_Rows+24(FP), AX
+	CMPQ AX, $0x01
+	JL   skip41
+	CMPQ AX, $0x02
+	JGE  skip41
+	MOVQ c_Data_base+0(FP), AX
+	MOVQ b_data_base+96(FP), BX
+	MOVQ c_Cols+32(FP), CX
+	MOVQ ahead_data_base+144(FP), DX
+	MOVQ ahead_step+168(FP), SI
+	CMPQ CX, $0x10
+	JL   done43
+
+loop42:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   a_Data_base+48(FP), DI
+	MOVQ   a_Stride+88(FP), R8
+	SHLQ   $0x02, R8
+	LEAQ   (BX), R8
+	MOVQ   b_panelStride+128(FP), R9
+	SHLQ   $0x02, R9
+	MOVQ   b_stride+120(FP), R9
+	SHLQ   $0x02, R9
+	MOVQ   a_Cols+80(FP), R10
+	CMPQ   R10, $0x04
+	JL     done45
+
+loop44:
+	VMOVUPS      (R8), Y2
+	VMOVUPS      32(R8), Y3
+	LEAQ         (R8)(R9*1), R8
+	VBROADCASTSS (DI), Y4
+	LONG $0x526de2c4; BYTE $0xc4 // {vex} vpdpwssd ymm0, ymm2, ymm4
+	LONG $0x5265e2c4; BYTE $0xcc // {vex} vpdpwssd ymm1, ymm3, ymm4
+	PREFETCHT1   (DX)
+	LEAQ         (DX)(SI*1), DX
+	VMOVUPS      (R8), Y2
+	VMOVUPS      32(R8), Y3
+	LEAQ         (R8)(R9*1), R8
+	VBROADCASTSS 4(DI), Y4
+	LONG $0x526de2c4; BYTE $0xc4 // {vex} vpdpwssd ymm0, ymm2, ymm4
+	LONG $0x5265e2c4; BYTE $0xcc // {vex} vpdpwssd ymm1, ymm3, ymm4
+	VMOVUPS      (R8), Y2
+	VMOVUPS      32(R8), Y3
+	LEAQ         (R8)(R9*1), R8
+	VBROADCASTSS 8(DI), Y4
+	LONG $0x526de2c4; BYTE $0xc4 // {vex} vpdpwssd ymm0, ymm2, ymm4
+	LONG $0x5265e2c4; BYTE $0xcc // {vex} vpdpwssd ymm1, ymm3, ymm4
+	VMOVUPS      (R8), Y2
+	VMOVUPS      32(R8), Y3
+	LEAQ         (R8)(R9*1), R8
+	VBROADCASTSS 12(DI), Y4
+	LONG $0x526de2c4; BYTE $0xc4 // {vex} vpdpwssd ymm0, ymm2, ymm4
+	LONG $0x5265e2c4; BYTE $0xcc // {vex} vpdpwssd ymm1, ymm3, ymm4
+	LEAQ         16(DI), DI
+	LEAQ         -4(R10), R10
+	CMPQ         R10, $0x04
+	JGE          loop44
+
+done45:
+	CMPQ R10, $0x01
+	JL   done47
+
+loop46:
+	VMOVUPS      (R8), Y2
+	VMOVUPS      32(R8), Y3
+	LEAQ         (R8)(R9*1), R8
+	VBROADCASTSS (DI), Y4
+	LONG $0x526de2c4; BYTE $0xc4 // {vex} vpdpwssd ymm0, ymm2, ymm4
+	LONG $0x5265e2c4; BYTE $0xcc // {vex} vpdpwssd ymm1, ymm3, ymm4
+	LEAQ         4(DI), DI
+	LEAQ         -1(R10), R10
+	CMPQ         R10, $0x01
+	JGE          loop46
+
+done47:
+	VMOVUPS      (R8), Y2
+	VMOVUPS      32(R8), Y3
+	VCVTDQ2PS    Y0, Y0
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       Y2, Y0, Y0
+	VMULPS       Y3, Y1, Y1
+	VBROADCASTSS (DI), Y2
+	VMULPS       Y2, Y0, Y0
+	VMULPS       Y2, Y1, Y1
+	MOVQ         resume+136(FP), DI
+	CMPQ         DI, $0x01
+	JL           skip48
+	CMPQ         DI, $0x02
+	JGE          skip48
+	LEAQ         (AX), DI
+	MOVQ         c_Stride+40(FP), R8
+	SHLQ         $0x02, R8
+	VMOVUPS      (DI), Y2
+	VMOVUPS      32(DI), Y3
+	VADDPS       Y2, Y0, Y0
+	VADDPS       Y3, Y1, Y1
+
+skip48:
+	LEAQ    (AX), DI
+	MOVQ    c_Stride+40(FP), R8
+	SHLQ    $0x02, R8
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	LEAQ    64(AX), AX
+	MOVQ    b_panelStride+128(FP), DI
+	SHLQ    $0x02, DI
+	LEAQ    (BX)(DI*1), BX
+	LEAQ    -16(CX), CX
+	CMPQ    CX, $0x10
+	JGE     loop42
+
+done43:
+skip41:
+	VZEROUPPER
+	RET

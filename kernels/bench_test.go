@@ -10,6 +10,9 @@ func benchmarkSets(b *testing.B, name string, operations int, prepare func(s *Se
 	for _, s := range Available() {
 		b.Run(name+"/"+s.Name, func(b *testing.B) {
 			run := prepare(s)
+			if run == nil {
+				b.Skip("this set has no such kernel")
+			}
 			for b.Loop() {
 				run()
 			}
@@ -50,6 +53,21 @@ func BenchmarkProducts(b *testing.B) {
 				var next []byte
 				stored.Data, next = strips()
 				s.MulWeights(c, a, stored, next, scratch)
+			}
+		})
+		benchmarkSets(b, fmt.Sprintf("Int16/%dx%d", rows, cols), 2*rows*cols*Strip, func(s *Set) func() {
+			if s.tileInt16 == nil {
+				return nil
+			}
+			stored, words, scratch := store(b, Dense(w.Data, Strip, cols), F16), padded(rows, WordCols(cols)), Floats(WordScratch)
+			for i := range rows {
+				s.Words(words.Row(i), a.Row(i))
+			}
+			strips := cycle(stored.Data)
+			return func() {
+				var next []byte
+				stored.Data, next = strips()
+				s.MulWords(c, words, stored, next, scratch)
 			}
 		})
 		benchmarkSets(b, fmt.Sprintf("Int8/%dx%d", rows, cols), 2*rows*cols*Strip, func(s *Set) func() {

@@ -252,6 +252,8 @@ func TestBadShapesPanicBeforeAssemblyRuns(t *testing.T) {
 			"Mul":           func() { s.Mul(good, good, short) },
 			"MulTransposed": func() { s.MulTransposed(good, good, good.Data[:100]) },
 			"MulWeights":    func() { s.MulWeights(good, good, Weights{nil, F16, Strip, Strip, Strip}, nil, nil) },
+			"Words":         func() { s.Words(good.Row(0)[:Strip/2], good.Row(1)) },
+			"MulWords":      func() { s.MulWords(good, good, Weights{nil, F16, Strip, Strip, Strip}, nil, nil) },
 			"MulCodes":      func() { s.MulCodes(good, NewCodes(1, Strip), make([]byte, StripBytes(Strip)), nil) },
 			"Norm":          func() { s.Norm(good, good, nil, nil, 0) },
 			"Softmax":       func() { s.Softmax(good.Columns(0, 17), 1) },

@@ -30,6 +30,11 @@ func (w Weights) Slice(first, end int) Weights {
 	return w
 }
 
+// holds reports whether w has so many rows, and the memory for them.
+func (w Weights) holds(rows int) bool {
+	return w.Rows == rows && w.Stride >= 0 && ((w.Rows-1)*w.Stride+w.Cols)*w.Format.Size() <= len(w.Data)
+}
+
 // MulWeights sets c to a times the transpose of w, for at most Strip rows of w. It reads the weights where
 // they lie, and meanwhile pulls next into the cache.
 //
@@ -37,8 +42,7 @@ func (w Weights) Slice(first, end int) Weights {
 // depend on how the caller divides the rows and columns.
 func (s *Set) MulWeights(c, a Matrix, w Weights, next []byte, scratch []float32) {
 	size := w.Format.Size()
-	require(c.whole(Lanes) && c.Cols <= Strip && a.whole(Lanes) && a.Rows == c.Rows && w.Rows == c.Cols && w.Cols == a.Cols &&
-		w.Stride >= 0 && ((w.Rows-1)*w.Stride+w.Cols)*size <= len(w.Data), "MulWeights")
+	require(c.whole(Lanes) && c.Cols <= Strip && a.whole(Lanes) && a.Rows == c.Rows && w.holds(c.Cols) && w.Cols == a.Cols, "MulWeights")
 	transpose := [...]func([]float32, []byte, int, int){s.transposeF32, s.transposeF16, s.transposeBF16}[w.Format]
 	ahead := prefetchOver(next, tiles(a.Rows)*a.Cols)
 	for k := 0; k < a.Cols; k += weightDepth {
@@ -46,7 +50,7 @@ func (s *Set) MulWeights(c, a Matrix, w Weights, next []byte, scratch []float32)
 		for row := 0; row < w.Rows; row += Lanes {
 			transpose(scratch[row*depth:][:Lanes*depth], w.Data[(row*w.Stride+k)*size:], w.Stride*size, depth)
 		}
-		s.multiply(c, a.Columns(k, depth), panels{scratch, Lanes, Lanes * depth}, k > 0, &ahead)
+		multiply(s.tile, c, a.Columns(k, depth), panels{scratch, Lanes, Lanes * depth}, k > 0, &ahead)
 	}
 }
 
@@ -69,7 +73,7 @@ func (s *Set) MulTransposed(c, a Matrix, transposed []float32) {
 	ahead := prefetchOver(nil, 1)
 	for col := 0; col < c.Cols; col += Strip {
 		b := panels{transposed[col*a.Cols:], Lanes, Lanes * a.Cols}
-		s.multiply(c.Columns(col, min(Strip, c.Cols-col)), a, b, false, &ahead)
+		multiply(s.tile, c.Columns(col, min(Strip, c.Cols-col)), a, b, false, &ahead)
 	}
 }
 
@@ -79,18 +83,18 @@ func (s *Set) Mul(c, a, b Matrix) {
 	const depth = 96 // a head's values for this many keys stay in the first cache
 	ahead := prefetchOver(nil, 1)
 	for k := 0; k < a.Cols; k += depth {
-		s.multiply(c, a.Columns(k, min(depth, a.Cols-k)), panels{b.Data[k*b.Stride:], b.Stride, Lanes}, k > 0, &ahead)
+		multiply(s.tile, c, a.Columns(k, min(depth, a.Cols-k)), panels{b.Data[k*b.Stride:], b.Stride, Lanes}, k > 0, &ahead)
 	}
 }
 
-func (s *Set) multiply(c, a Matrix, b panels, resume bool, ahead *prefetch) {
+func multiply(tile tileFunc, c, a Matrix, b panels, resume bool, ahead *prefetch) {
 	flag := 0
 	if resume {
 		flag = 1
 	}
 	for first, left := 0, tiles(c.Rows); left > 0; left-- {
 		end := first + (c.Rows-first)/left
-		s.tile(c.Slice(first, end), a.Slice(first, end), b, flag, ahead.take(a.Cols))
+		tile(c.Slice(first, end), a.Slice(first, end), b, flag, ahead.take(a.Cols))
 		first = end
 	}
 }

@@ -10,10 +10,13 @@ import (
 	"github.com/klauspost/cpuid/v2"
 )
 
+type tileFunc = func(c, a Matrix, b panels, resume int, ahead prefetch)
+
 // routines are the kernels that an instruction set supplies. portable*.go says what each computes.
 type routines struct {
-	tile                                      func(c, a Matrix, b panels, resume int, ahead prefetch)
+	tile                                      tileFunc
 	transposeF32, transposeF16, transposeBF16 func(dst []float32, src []byte, stride, k int)
+	wordsF32, wordsF16, wordsBF16             func(dst Matrix, src []byte, stride, k int)
 	norm                                      func(dst, src Matrix, gain, bias []float32, epsilon, share float32)
 	softmax                                   func(x Matrix, scale float32)
 	add, max, geluGate                        func(dst, a, b Matrix)
@@ -33,6 +36,7 @@ type Set struct {
 	routines
 	tileInt8  func(c Matrix, a Codes, w []byte, ahead prefetch)
 	peakInt8  func(sums, x []float32, turns int)
+	tileInt16 tileFunc // nil, as are the words routines, if the set has no use for them
 	layout    Layout
 	narrow    bool // tileInt8 sums in 16 bits, and wants a block's scale and correction for each half of a lane
 	paired    bool // tileInt8 wants the codes of rows 2i and 2i+1 interleaved

@@ -40,8 +40,12 @@ func TestSelfTestRejectsASetWithAnyBrokenKernel(t *testing.T) {
 		"rotate": func(s *Set) {
 			s.rotate = func(d, x, _, f, st, _ []float32, n, p float32) { portableRotate(d, x, x, f, st, nil, n, p) }
 		},
-		"round":    func(s *Set) { s.round = func([]byte, []float32, []float32) {} },
-		"tileInt8": func(s *Set) { s.layout = offsetQuads },
+		"wordsF32":  func(s *Set) { s.wordsF32 = s.wordsF16 },
+		"wordsF16":  func(s *Set) { s.wordsF16 = s.wordsBF16 },
+		"wordsBF16": func(s *Set) { s.wordsBF16 = s.wordsF16 },
+		"tileInt16": func(s *Set) { s.tileInt16 = s.tile },
+		"round":     func(s *Set) { s.round = func([]byte, []float32, []float32) {} },
+		"tileInt8":  func(s *Set) { s.layout = offsetQuads },
 	} {
 		broken := portable
 		broken.Name = "broken"

@@ -52,6 +52,18 @@ func tileInt8AVX2(c Matrix, a Codes, w []byte, ahead prefetch)
 //go:noescape
 func peakInt8AVX2(sums, x []float32, turns int)
 
+//go:noescape
+func wordsF32AVX2(dst Matrix, src []byte, stride, k int)
+
+//go:noescape
+func wordsF16AVX2(dst Matrix, src []byte, stride, k int)
+
+//go:noescape
+func wordsBF16AVX2(dst Matrix, src []byte, stride, k int)
+
+//go:noescape
+func tileInt16AVX2(c, a Matrix, b panels, resume int, ahead prefetch)
+
 var routinesAVX2 = routines{
 	tile:          tileAVX2,
 	transposeF32:  transposeF32AVX2,
@@ -67,6 +79,9 @@ var routinesAVX2 = routines{
 	round:         roundAVX2,
 	read:          readAVX2,
 	peakF32:       peakF32AVX2,
+	wordsF32:      wordsF32AVX2,
+	wordsF16:      wordsF16AVX2,
+	wordsBF16:     wordsBF16AVX2,
 }
 
 //go:noescape
@@ -74,6 +89,9 @@ func tileInt8AVXVNNI(c Matrix, a Codes, w []byte, ahead prefetch)
 
 //go:noescape
 func peakInt8AVXVNNI(sums, x []float32, turns int)
+
+//go:noescape
+func tileInt16AVXVNNI(c, a Matrix, b panels, resume int, ahead prefetch)
 
 //go:noescape
 func tileAVX512(c, a Matrix, b panels, resume int, ahead prefetch)
@@ -123,6 +141,18 @@ func tileInt8AVX512(c Matrix, a Codes, w []byte, ahead prefetch)
 //go:noescape
 func peakInt8AVX512(sums, x []float32, turns int)
 
+//go:noescape
+func wordsF32AVX512(dst Matrix, src []byte, stride, k int)
+
+//go:noescape
+func wordsF16AVX512(dst Matrix, src []byte, stride, k int)
+
+//go:noescape
+func wordsBF16AVX512(dst Matrix, src []byte, stride, k int)
+
+//go:noescape
+func tileInt16AVX512(c, a Matrix, b panels, resume int, ahead prefetch)
+
 var routinesAVX512 = routines{
 	tile:          tileAVX512,
 	transposeF32:  transposeF32AVX512,
@@ -138,6 +168,9 @@ var routinesAVX512 = routines{
 	round:         roundAVX512,
 	read:          readAVX512,
 	peakF32:       peakF32AVX512,
+	wordsF32:      wordsF32AVX512,
+	wordsF16:      wordsF16AVX512,
+	wordsBF16:     wordsBF16AVX512,
 }
 
 //go:noescape
@@ -145,3 +178,6 @@ func tileInt8AVX512VNNI(c Matrix, a Codes, w []byte, ahead prefetch)
 
 //go:noescape
 func peakInt8AVX512VNNI(sums, x []float32, turns int)
+
+//go:noescape
+func tileInt16AVX512VNNI(c, a Matrix, b panels, resume int, ahead prefetch)

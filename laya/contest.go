@@ -33,12 +33,12 @@ func (j *job) enqueue(ctx context.Context, c *contest) error {
 	return j.settle(ctx)
 }
 
-// settle runs the waiting sequences, and again in exact precision those in doubt, and fills in the answers.
+// settle runs the waiting sequences, and again in finer precisions those in doubt, and fills in the answers.
 func (j *job) settle(ctx context.Context) error {
 	contests := j.waiting
 	j.waiting, j.waitingTokens = nil, 0
 
-	var all, doubtful batch
+	var all batch
 	for _, c := range contests {
 		c.outputs = make([]engine.Result, len(c.sequences))
 		for i := range c.sequences {
@@ -48,13 +48,19 @@ func (j *job) settle(ctx context.Context) error {
 	if err := all.run(ctx, j.agent.engine, j.precision); err != nil {
 		return err
 	}
-	for _, c := range contests {
-		for _, i := range c.doubtful() {
-			doubtful.add(c, i)
+	for _, finer := range []Precision{Int16, Exact} {
+		var doubtful batch
+		for _, c := range contests {
+			for _, i := range c.doubtful() {
+				// Int16's tolerance does not speak for a sequence that Fast's does not.
+				if _, bounded := c.oddsFactor(c.outputs[i]); bounded || finer == Exact {
+					doubtful.add(c, i)
+				}
+			}
 		}
-	}
-	if err := doubtful.run(ctx, j.agent.engine, Exact); err != nil {
-		return err
+		if err := doubtful.run(ctx, j.agent.engine, finer); err != nil {
+			return err
+		}
 	}
 	for _, c := range contests {
 		c.decide()

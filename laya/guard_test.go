@@ -64,7 +64,7 @@ func TestOnlyCloseDecisionsAreInDoubt(t *testing.T) {
 	}
 }
 
-// misled is an agent whose fast precision prefers the first option by a gap, and whose exact one prefers the last.
+// misled is an agent whose fast precision prefers the first option by a gap, and whose finer ones prefer the last.
 func misled(t *testing.T, gap func(engine.Sequence) float32) (*Agent, *scripted) {
 	agent := loadTiny(t, Exact)
 	agent.info.Precision = Fast
@@ -81,19 +81,40 @@ func misled(t *testing.T, gap func(engine.Sequence) float32) (*Agent, *scripted)
 
 func closeOnScoresOnly(s engine.Sequence) float32 { return []float32{1, 0.05, 1}[s.Type] }
 
-func TestDoubtfulQuestionsAreAnsweredByOneExactBatch(t *testing.T) {
+func TestDoubtfulQuestionsAreAnsweredByOneFinerBatch(t *testing.T) {
 	agent, spy := misled(t, closeOnScoresOnly)
 	for _, result := range must(agent.PredictBatch(t.Context(), []any{"a", "b"}, ticketQuestions)) {
 		team, urgency := result.Answers[0], result.Answers[1]
-		if team.Precision != Fast || team.Index != 0 || urgency.Precision != Exact || urgency.Index != 2 {
+		if team.Precision != Fast || team.Index != 0 || urgency.Precision != Int16 || urgency.Index != 2 {
 			t.Errorf("%+v", result)
 		}
-		if plain, detailed := string(must(result.MarshalJSON())), string(must(result.DetailedJSON())); strings.Contains(plain, "precision") || strings.Count(detailed, `"precision": "exact"`) != 1 {
+		if plain, detailed := string(must(result.MarshalJSON())), string(must(result.DetailedJSON())); strings.Contains(plain, "precision") || strings.Count(detailed, `"precision": "int16"`) != 1 {
 			t.Errorf("%s\n%s", plain, detailed)
 		}
 	}
-	if len(spy.calls) != 2 || spy.calls[1].precision != Exact || len(spy.calls[1].sequences) != 2 {
+	if len(spy.calls) != 2 || spy.calls[1].precision != Int16 || len(spy.calls[1].sequences) != 2 {
 		t.Fatalf("%+v", spy.calls)
+	}
+}
+
+func TestEachQuestionGoesOnlyAsFarAsItsDoubt(t *testing.T) {
+	agent := loadTiny(t, Exact)
+	agent.info.Precision = Fast
+	spy := script(agent, func(s engine.Sequence, p Precision) engine.Result {
+		out := undecided(s, p)
+		out.Logits[0], out.Tolerance = []float32{0.05, 0.005, 1}[s.Type], map[Precision]float32{Fast: 0.1, Int16: 0.01}[p]
+		if s.Type == 2 && p == Fast {
+			out.Tolerance = float32(math.Inf(1))
+		}
+		return out
+	})
+	a := must(agent.Predict(t.Context(), "a", ticketQuestions)).Answers
+	if a[0].Precision != Int16 || a[1].Precision != Exact || a[2].Precision != Exact {
+		t.Errorf("%+v", a)
+	}
+	// The noul, for which fast cannot vouch, goes straight to exact.
+	if len(spy.calls) != 3 || len(spy.calls[1].sequences) != 2 || spy.calls[1].sequences[1].Type != 1 || len(spy.calls[2].sequences) != 2 {
+		t.Errorf("%+v", spy.calls)
 	}
 }
 

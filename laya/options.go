@@ -12,10 +12,11 @@ import (
 // Precision is the arithmetic that the model runs in.
 type Precision = engine.Precision
 
-// The two precisions.
+// A model is loaded in Fast or Exact.
 const (
-	Fast  = engine.Fast  // 8-bit integers, with close decisions computed again in Exact
+	Fast  = engine.Fast  // 8-bit integers, with close decisions computed again in a finer precision
 	Exact = engine.Exact // 32-bit floats, as Python Laya uses on a CPU
+	Int16 = engine.Int16 // 16-bit integers, in which Fast first computes a close decision again on x86
 )
 
 // ParsePrecision reads "fast" or "exact".
@@ -82,7 +83,7 @@ func newSettings(options []Option) (settings, error) {
 	}
 	switch {
 	case s.precision != Fast && s.precision != Exact:
-		return s, fmt.Errorf("unknown precision %d", s.precision)
+		return s, fmt.Errorf("a model is loaded in the precision Fast or Exact, not %d", s.precision)
 	case s.threads < 0 || s.threads > MaxThreads:
 		return s, fmt.Errorf("threads must be from 1 to %d, or 0 for all CPUs, not %d", MaxThreads, s.threads)
 	}

@@ -57,7 +57,7 @@ type Answer struct {
 	LowConfidence bool    // AnswerConfidence is under it
 
 	Window    *Window   // the window that answered, if the state was split
-	Precision Precision // what computed this answer: under [Fast], [Exact] marks one that was computed again
+	Precision Precision // what computed this answer: under [Fast], any other marks one that was computed again
 }
 
 // Usage counts tokens, and says what the model did not get to read.

@@ -110,7 +110,7 @@ func (c *comparison) add(want, got Answer) {
 	if slices.Max(want.Probabilities)-want.Probabilities[got.Index] > tiedWithin || want.LowConfidence != got.LowConfidence {
 		c.Flips++
 	}
-	if got.Precision == Exact {
+	if got.Precision != Fast {
 		c.Rechecked++
 	}
 }

@@ -77,15 +77,21 @@ func (j job) inProcess(b *testing.B, agent *laya.Agent) {
 	for _, body := range j.bodies() {
 		requests = append(requests, must(laya.ParseRequest(body)))
 	}
-	tokens := 0
+	tokens, rechecked := 0, 0
 	for b.Loop() {
 		for _, request := range requests {
 			for _, result := range must(agent.Do(b.Context(), request)) {
 				tokens += result.Tokens()
+				for _, answer := range result.Answers {
+					if answer.Precision != laya.Fast {
+						rechecked++
+					}
+				}
 			}
 		}
 	}
 	b.ReportMetric(float64(tokens)/float64(b.N), "tokens/op")
+	b.ReportMetric(float64(rechecked)/float64(b.N), "rechecked/op")
 }
 
 func (j job) command(b *testing.B, args ...string) *exec.Cmd {

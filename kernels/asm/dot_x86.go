@@ -5,21 +5,15 @@ import "slices"
 // An offsetDot multiplies weights stored as code+128, four codes of a column in each lane. A block's sums
 // start from its correction, which takes the 128 out again.
 type offsetDot struct {
-	accumulate func(m *machine, sum, weights, codes vector)
+	accumulate multiplyAdd
 	scale      op
 }
 
 // narrowDot sums in 16-bit halves of a lane, 32 products each. Partial sums may wrap; the norm bound
 // makes the final one fit.
-var narrowDot = offsetDot{scale: opMulWordPairs, accumulate: func(m *machine, sum, weights, codes vector) {
-	for i := 0; i < len(sum); i += 2 {
-		m.update(sum[i:i+2], opAddWords, m.do(opMulBytePairs, weights[i:i+2], codes))
-	}
-}}
+var narrowDot = offsetDot{scale: opMulWordPairs, accumulate: unfused(opMulBytePairs, opAddWords)}
 
-var vnniDot = offsetDot{scale: opMulInt, accumulate: func(m *machine, sum, weights, codes vector) {
-	m.update(sum, opDotBytes, weights, codes)
-}}
+var vnniDot = offsetDot{scale: opMulInt, accumulate: fused(opDotBytes)}
 
 func (offsetDot) shape(m *machine) dotShape {
 	return dotShape{width: lanes, panels: m.tilePanels, rowsTogether: 1}

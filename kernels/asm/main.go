@@ -37,7 +37,7 @@ type file struct {
 
 func vectorKernels() []kernel {
 	return []kernel{
-		{"tile", "c, a Matrix, b panels, resume int, ahead prefetch", tile},
+		{"tile", tileParams, tile(arithmetic{mulAdd: fused(opMulAdd)})},
 		{"transposeF32", transposeParams, transposer(4, opMove)},
 		{"transposeF16", transposeParams, transposer(2, opWidenF16)},
 		{"transposeBF16", transposeParams, transposer(2, opWidenBF16)},
@@ -50,7 +50,7 @@ func vectorKernels() []kernel {
 		{"rotate", "dst, src, centre, factor, steps, next []float32, perNorm, perPair float32", rotate},
 		{"round", "codes []byte, src, perStep []float32", round},
 		{"read", "sum []float32, x Matrix", read},
-		peakKernel("peakF32", mulAdd),
+		peakKernel("peakF32", fused(opMulAdd)),
 	}
 }
 

@@ -27,8 +27,6 @@ func peakKernel(field string, accumulate func(m *machine, sums, a, b vector)) ke
 	}}
 }
 
-func mulAdd(m *machine, sums, a, b vector) { m.update(sums, opMulAdd, a, b) }
-
 // int8Kernels are a dot's tile and its peak.
 func int8Kernels(d dot) []kernel {
 	return []kernel{int8Kernel(d), peakKernel(peakInt8Field, d.bare)}

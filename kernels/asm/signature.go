@@ -80,7 +80,7 @@ func stubs(files []file) ([]byte, error) {
 		}
 		fmt.Fprintf(&b, "\nvar routines%s = routines{\n", f.target.suffix)
 		for _, k := range f.kernels {
-			if k.field != int8Field && k.field != peakInt8Field {
+			if !slices.Contains([]string{int8Field, peakInt8Field, int16Field}, k.field) {
 				fmt.Fprintf(&b, "%s: %s,\n", k.field, f.symbol(k))
 			}
 		}

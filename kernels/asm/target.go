@@ -32,6 +32,7 @@ const (
 	opAddWords
 	opMulWordPairs // signed 16-bit products, adjacent ones summed to 32 bits
 	opDotBytes     // first + four products of second's unsigned and third's signed bytes
+	opDotWords     // first + opMulWordPairs of second and third
 
 	opMulAddLane    // opMulAdd with the lane of third that the immediate picks
 	opMulAddInt     // first + second*third
@@ -53,7 +54,7 @@ const (
 // accumulates reports whether o adds to its first operand.
 func (o op) accumulates() bool {
 	switch o {
-	case opMulAdd, opMulSub, opDotBytes, opMulAddLane, opMulAddInt, opMulAddIntLane, opDotLane, opDotMatrix, opMulAddBytes:
+	case opMulAdd, opMulSub, opDotBytes, opDotWords, opMulAddLane, opMulAddInt, opMulAddIntLane, opDotLane, opDotMatrix, opMulAddBytes:
 		return true
 	}
 	return false

@@ -2,42 +2,73 @@ package main
 
 import "slices"
 
+const tileParams = "c, a Matrix, b panels, resume int, ahead prefetch"
+
+// arithmetic is how a tile multiplies its lanes.
+type arithmetic struct {
+	mulAdd multiplyAdd
+	// scale, if set, turns the sums into floats, with a and b just past their last step.
+	scale func(m *machine, sums []vector, a, b rows)
+}
+
+// A multiplyAdd adds the products of w and x to sum.
+type multiplyAdd func(m *machine, sum, w, x vector)
+
+func fused(o op) multiplyAdd { return func(m *machine, sum, w, x vector) { m.update(sum, o, w, x) } }
+
+// unfused multiplies two registers before it adds either, which takes no more registers than AVX2 has to spare.
+func unfused(multiply, add op) multiplyAdd {
+	return func(m *machine, sum, w, x vector) {
+		for i := 0; i < len(sum); i += 2 {
+			end := min(i+2, len(sum))
+			m.update(sum[i:end], add, m.do(multiply, w[i:end], x))
+		}
+	}
+}
+
 // tile multiplies up to six rows by panels of 16 columns:
 //
 //	for each panel:
 //	    sum = resume ? c : 0
 //	    for k in 0..a.Cols:  sum[row] += a[row][k] * b[k]
 //	    c = sum
-func tile(m *machine) {
-	eachRowCount(m, func(n int) {
-		c, b, cols := m.arg("c_Data_base"), m.arg("b_data_base"), m.arg("c_Cols")
-		ahead := newPrefetcher(m)
-		for _, panels := range slices.Compact([]int{m.tilePanels, 1}) {
-			m.repeat(cols, panels*lanes, func() {
-				tilePanels(m, n, panels, c, b, ahead)
-				m.advance(panels*vectorBytes, c)
-				m.advanceBy(m.strideArg("b_panelStride"), log2(panels), b)
-			})
-		}
-	})
+func tile(numbers arithmetic) func(*machine) {
+	return func(m *machine) {
+		eachRowCount(m, func(n int) {
+			c, b, cols := m.arg("c_Data_base"), m.arg("b_data_base"), m.arg("c_Cols")
+			ahead := newPrefetcher(m)
+			for _, panels := range slices.Compact([]int{m.tilePanels, 1}) {
+				m.repeat(cols, panels*lanes, func() {
+					numbers.tilePanels(m, n, panels, c, b, ahead)
+					m.advance(panels*vectorBytes, c)
+					m.advanceBy(m.strideArg("b_panelStride"), log2(panels), b)
+				})
+			}
+		})
+	}
 }
 
-func tilePanels(m *machine, n, panels int, c, firstPanel *register, ahead prefetcher) {
+func (numbers arithmetic) tilePanels(m *machine, n, panels int, c, firstPanel *register, ahead prefetcher) {
 	sums := make([]vector, n)
 	for i := range sums {
 		sums[i] = m.zeros(panels)
 	}
-	m.when("resume", 1, 1, func() {
-		for i, row := range resultRows(m, c, n) {
-			m.readInto(sums[i], row)
-		}
-	})
+	resume := func(take func(sum vector, from address)) {
+		m.when("resume", 1, 1, func() {
+			for i, row := range resultRows(m, c, n) {
+				take(sums[i], row)
+			}
+		})
+	}
+	if numbers.scale == nil {
+		resume(func(sum vector, from address) { m.readInto(sum, from) })
+	}
 	a := m.rowsFrom(m.arg("a_Data_base"), m.strideArg("a_Stride"), n)
 	b := m.rowsFrom(m.copyOf(firstPanel), m.strideArg("b_panelStride"), panels)
 	stride, k := m.strideArg("b_stride"), m.arg("a_Cols")
 	for _, unroll := range []int{4, 1} {
 		m.repeat(k, unroll, func() {
-			step := spreadSteps(m, sums, a, b, stride)
+			step := numbers.spreadSteps(m, sums, a, b, stride)
 			if m.byLane {
 				step = laneSteps(m, sums, a, b, stride, unroll)
 			}
@@ -50,18 +81,22 @@ func tilePanels(m *machine, n, panels int, c, firstPanel *register, ahead prefet
 			m.advance(4*unroll, a.pointers...)
 		})
 	}
+	if numbers.scale != nil {
+		numbers.scale(m, sums, a, b)
+		resume(func(sum vector, from address) { m.update(sum, opAdd, m.read(from, panels)) })
+	}
 	for i, row := range resultRows(m, c, n) {
 		m.write(row, sums[i])
 	}
 }
 
 // spreadSteps returns step u of a tile's loop, for a target that spreads a value as it loads it.
-func spreadSteps(m *machine, sums []vector, a, b rows, stride *register) func(u int) {
+func (numbers arithmetic) spreadSteps(m *machine, sums []vector, a, b rows, stride *register) func(u int) {
 	return func(u int) {
 		w := readPanels(m, b, 0)
 		m.advanceBy(stride, 0, b.pointers...)
 		for i, sum := range sums {
-			m.update(sum, opMulAdd, w, m.spread(a.at[i].plus(4*u)))
+			numbers.mulAdd(m, sum, w, m.spread(a.at[i].plus(4*u)))
 		}
 	}
 }

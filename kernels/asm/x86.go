@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/mmcloughlin/avo/attr"
@@ -31,11 +32,11 @@ func x86Files() []file {
 		}
 		return t
 	}
+	plain := slices.Concat(vectorKernels(), int8Kernels(narrowDot), wordKernels(), []kernel{wordTile(unfused(opMulWordPairs, opAddInt))})
+	vnni := append(int8Kernels(vnniDot), wordTile(fused(opDotWords)))
 	return []file{
-		{newTarget("AVX2", 32), append(vectorKernels(), int8Kernels(narrowDot)...)},
-		{newTarget("AVXVNNI", 32), int8Kernels(vnniDot)},
-		{newTarget("AVX512", 64), append(vectorKernels(), int8Kernels(narrowDot)...)},
-		{newTarget("AVX512VNNI", 64), int8Kernels(vnniDot)},
+		{newTarget("AVX2", 32), plain}, {newTarget("AVXVNNI", 32), vnni},
+		{newTarget("AVX512", 64), plain}, {newTarget("AVX512VNNI", 64), vnni},
 	}
 }
 
@@ -158,6 +159,8 @@ func (x *x86) apply(o op, immediate int, dst *register, in ...*register) {
 		x.widen(o, immediate, dst, in[0])
 	case opDotBytes:
 		x.VPDPBUSD(operands[0], operands[1], out)
+	case opDotWords:
+		x.VPDPWSSD(operands[0], operands[1], out)
 	case opOffset:
 		x.LEAQ(memory(at(in[0], immediate)), out)
 	case opIndex:
@@ -224,19 +227,20 @@ func (x *x86) widen(o op, part int, dst, src *register) {
 	x.VPSLLD(operand.U8(16), physical(dst), physical(dst))
 }
 
-// encodeVEXDots spells out the 256-bit VPDPBUSD as VEX.256.66.0F38.W0 50 /r. Go's assembler knows only
-// its EVEX form, which faults on chips that have AVX-VNNI without AVX-512.
+// encodeVEXDots spells out the 256-bit VPDPBUSD and VPDPWSSD as VEX.256.66.0F38.W0 50 /r and 52 /r. Go's
+// assembler knows only their EVEX form, which faults on chips that have AVX-VNNI without AVX-512.
 func encodeVEXDots(f *ir.Function) error {
 	for _, i := range f.Instructions() {
-		if i.Opcode != "VPDPBUSD" || !operand.IsYMM(i.Operands[2]) {
+		opcode, isDot := map[string]uint8{"VPDPBUSD": 0x50, "VPDPWSSD": 0x52}[i.Opcode]
+		if !isDot || !operand.IsYMM(i.Operands[2]) {
 			continue
 		}
 		number := func(operand int) uint8 {
 			return uint8(reg.ToPhysical(i.Operands[operand].(reg.Register)).PhysicalIndex())
 		}
 		signed, unsigned, sum := number(0), number(1), number(2)
-		i.Opcode = fmt.Sprintf("LONG $0x50%02x%02xc4; BYTE $0x%02x // {vex} vpdpbusd ymm%d, ymm%d, ymm%d",
-			^unsigned&15<<3|0b101, ^sum&8<<4|0x40|^signed&8<<2|0b10, 0xc0|sum&7<<3|signed&7, sum, unsigned, signed)
+		i.Opcode = fmt.Sprintf("LONG $0x%02x%02x%02xc4; BYTE $0x%02x // {vex} %s ymm%d, ymm%d, ymm%d",
+			opcode, ^unsigned&15<<3|0b101, ^sum&8<<4|0x40|^signed&8<<2|0b10, 0xc0|sum&7<<3|signed&7, strings.ToLower(i.Opcode), sum, unsigned, signed)
 		i.Operands, f.ISA = nil, []string{"AVX2", "AVX-VNNI"}
 	}
 	return nil
