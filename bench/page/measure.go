@@ -17,8 +17,8 @@ import (
 	"github.com/layago/laya-go/bench/peers"
 )
 
-// A session runs the sections' commands.
-type session struct {
+// A surveyor runs the sections' commands.
+type surveyor struct {
 	options
 	scratch string
 }
@@ -33,7 +33,7 @@ func measureSections(ctx context.Context, o options) error {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	s := &session{o, scratch}
+	s := &surveyor{o, scratch}
 	if err := s.prepare(ctx); err != nil {
 		return err
 	}
@@ -62,7 +62,7 @@ func measureSections(ctx context.Context, o options) error {
 }
 
 // prepare finds what would fail after minutes of measuring, and builds laya-bench.
-func (s *session) prepare(ctx context.Context) (err error) {
+func (s *surveyor) prepare(ctx context.Context) (err error) {
 	if s.needs("$STANDIN") && !exists(s.standIn) {
 		return fmt.Errorf("these sections need --standin with the stand-in's folder, and %q is none; docs/peers.md builds it", s.standIn)
 	}
@@ -84,13 +84,13 @@ func (s *session) prepare(ctx context.Context) (err error) {
 	return err
 }
 
-func (s *session) needs(word string) bool {
+func (s *surveyor) needs(word string) bool {
 	return slices.ContainsFunc(s.sections, func(section section) bool {
 		return slices.ContainsFunc(section.runs, func(r run) bool { return strings.Contains(r.line(s.quick), word) })
 	})
 }
 
-func (s *session) measureSection(ctx context.Context, section section) error {
+func (s *surveyor) measureSection(ctx context.Context, section section) error {
 	saved := files{}
 	for _, r := range section.runs {
 		line := r.line(s.quick)
@@ -111,7 +111,7 @@ func (s *session) measureSection(ctx context.Context, section section) error {
 	return saved.write(s.out)
 }
 
-func (s *session) measure(ctx context.Context, line string) (*bench.Report, error) {
+func (s *surveyor) measure(ctx context.Context, line string) (*bench.Report, error) {
 	if !strings.HasPrefix(line, "laya-bench") {
 		out, err := s.execute(ctx, line)
 		if err != nil {
@@ -127,12 +127,12 @@ func (s *session) measure(ctx context.Context, line string) (*bench.Report, erro
 }
 
 // places are the values of the commands' variables.
-func (s *session) places() []string {
+func (s *surveyor) places() []string {
 	return []string{"$STANDIN", s.standIn, "$PYTHON", s.python, "$SCRATCH", s.scratch, "$PWD", s.root}
 }
 
 // execute runs a line as a shell would, if its words have no spaces, and returns its standard output.
-func (s *session) execute(ctx context.Context, line string) ([]byte, error) {
+func (s *surveyor) execute(ctx context.Context, line string) ([]byte, error) {
 	// A variable left over in the caller's shell would change what is measured, and the page would not say so.
 	env := slices.DeleteFunc(os.Environ(), func(v string) bool {
 		return strings.HasPrefix(v, "LAYA_BENCH_") || strings.HasPrefix(v, "LAYA_TEST_")
@@ -162,7 +162,7 @@ func (s *session) execute(ctx context.Context, line string) ([]byte, error) {
 }
 
 // hidePaths keeps this machine's folders, and so the user's name, out of a run that will be published.
-func (s *session) hidePaths(r *bench.Report) {
+func (s *surveyor) hidePaths(r *bench.Report) {
 	home, _ := os.UserHomeDir()
 	places := append(s.places(), "$LAYA_CACHE", os.Getenv("LAYA_CACHE"), "$HOME", home, "$TMPDIR", os.TempDir())
 	var pairs []string

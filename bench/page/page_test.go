@@ -162,7 +162,7 @@ func TestPageWaitsForEverySection(t *testing.T) {
 
 func TestSavedRunHasNoPaths(t *testing.T) {
 	dir := t.TempDir()
-	s := session{options{standIn: filepath.Join(dir, "model"), root: dir}, filepath.Join(dir, "scratch")}
+	s := surveyor{options{standIn: filepath.Join(dir, "model"), root: dir}, filepath.Join(dir, "scratch")}
 	r := &bench.Report{
 		Settings: bench.Labels{}.With("model", s.standIn), Notes: []string{"see " + s.scratch, "in " + must(os.UserHomeDir())},
 		Figures: []bench.Figure{{Labels: bench.Labels{}.With("file", dir)}},

@@ -34,6 +34,8 @@ const (
 	tinyBrief = "--shape tiny " + brief
 	once      = "-benchtime 1x -count 1"
 
+	outside = "./internal/outside"
+
 	onStandIn  = "LAYA_BENCH_MODEL=$STANDIN "
 	withPython = "LAYA_TEST_PYTHON=$PYTHON "
 	fullSize   = "LAYA_TEST_STANDIN=$STANDIN " + withPython
@@ -66,9 +68,12 @@ var sections = []section{
 		goBench("tokenizer", fullSize, "./tokenizer", "Encode", "-benchtime 1s"),
 		goBench("language", "", "./internal/language", "Detect", "-benchtime 300ms -count 5"),
 	}},
-	{"inputs", 180 * time.Second, []run{{
-		name: "inputs", command: "go test ./internal/outside -run '^$' -bench Interfaces -benchtime 300ms",
-		rehearsal: once + " -bench 'Interfaces/input=([^1]|10)'", // all but a million rows
+	{"inputs", 50 * time.Second, []run{goBench("inputs", "", outside, "'Interfaces/input=([^1]|1[^M])'", "-benchtime 300ms")}},
+	{"edges", 100 * time.Second, []run{goBench("edges", onStandIn, outside,
+		"'Interfaces/input=(one-token|32-fields|2-options|255-options|255-in-rounds|cjk|emoji|5MB-cut)/via=go'", "-benchtime 1s -count 3")}},
+	{"million", 270 * time.Second, []run{{
+		name: "million", command: goBench("", "", outside, "Interfaces/input=1M-rows", "-benchtime 1x").command,
+		rehearsal: "-bench Interfaces/input=one-token",
 	}}},
 	{"queue", 160 * time.Second, []run{
 		goBench("workers", onStandIn, "./queue", "Workers", "-benchtime 45s"),
