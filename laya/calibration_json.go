@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/layago/laya-go/internal/pyjson"
 	"github.com/layago/laya-go/internal/textfile"
@@ -20,12 +19,7 @@ const (
 
 // ReadCalibration reads a file that `laya calibrate` or Python's Agent.save_calibration wrote.
 func ReadCalibration(path string) (*Calibration, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	data, err := textfile.ReadAll(f, path, maxCalibrationBytes)
+	data, err := textfile.ReadFile(path, maxCalibrationBytes)
 	if err != nil {
 		return nil, err
 	}

@@ -8,8 +8,8 @@ import (
 	"unicode/utf8"
 )
 
-// MaxColumns limits a table, at what a spreadsheet holds.
-const MaxColumns = 16384
+// maxColumns limits a table, at what a spreadsheet holds.
+const maxColumns = 16384
 
 // undivided is the delimiter of a table with one column. No line holds it.
 const undivided = "\n"
@@ -17,8 +17,8 @@ const undivided = "\n"
 var (
 	errStrayQuote = errors.New(`a quote opens a cell that is not closed properly; put the cell in quotes, and write each " in it as ""`)
 	errNotUTF8    = errors.New("the row is not valid UTF-8; save the file as UTF-8")
-	errLongRow    = fmt.Errorf("a quote is not closed within the limit of %d lines or %d bytes", maxRowLines, MaxLineBytes)
-	errTooWide    = fmt.Errorf("the row is over the limit of %d cells", MaxColumns)
+	errLongRow    = fmt.Errorf("a quote is not closed within the limit of %d lines or %d bytes", maxRowLines, maxLineBytes)
+	errTooWide    = fmt.Errorf("the row is over the limit of %d cells", maxColumns)
 )
 
 // row is the cells on one line, or on several if one of them holds line breaks.
@@ -55,7 +55,7 @@ func (s *scanner) nextRow(delimiter string, width int) (row, error) {
 		}
 		if p.err != nil {
 			s.back(p.lines[1:]...)
-			p.lines, p.cells = p.lines[:1], strings.SplitN(string(line.Text), delimiter, MaxColumns)
+			p.lines, p.cells = p.lines[:1], strings.SplitN(string(line.Text), delimiter, maxColumns)
 		} else if slices.ContainsFunc(p.cells, func(cell string) bool { return !utf8.ValidString(cell) }) {
 			p.err = errNotUTF8
 		}
@@ -76,7 +76,7 @@ type rowParser struct {
 
 func (p *rowParser) parse() error {
 	for more := true; more; {
-		if len(p.cells) == MaxColumns {
+		if len(p.cells) == maxColumns {
 			return errTooWide
 		}
 		cell, quoted, err := p.quotedCell()
@@ -127,7 +127,7 @@ func (p *rowParser) quotedCell() (cell string, quoted bool, err error) {
 func (p *rowParser) continuation() (string, error) {
 	if len(p.cells) >= p.width {
 		return "", errStrayQuote
-	} else if p.size > MaxLineBytes || len(p.lines) >= maxRowLines {
+	} else if p.size > maxLineBytes || len(p.lines) >= maxRowLines {
 		return "", errLongRow
 	}
 	line, err := p.scanner.next()

@@ -9,20 +9,20 @@ import (
 
 // The limits of a file that is held in memory.
 const (
-	MaxCollectedLines = 100_000
-	MaxCollectedBytes = 128 << 20
+	maxCollectedLines = 100_000
+	maxCollectedBytes = 128 << 20
 )
 
 // Collect parses every line, and fails at the first bad one or if there are none. The name is for its errors.
 func Collect[T any](r io.Reader, name string, parse func([]byte) (T, error)) ([]T, error) {
 	var all []T
-	for line, err := range Lines(textfile.Limit(r, "the file", MaxCollectedBytes)) {
+	for line, err := range Lines(textfile.Limit(r, "the file", maxCollectedBytes)) {
 		var parsed T
 		if err == nil {
 			err = line.Err
 		}
-		if err == nil && len(all) == MaxCollectedLines {
-			err = fmt.Errorf("the file is over the limit of %d lines", MaxCollectedLines)
+		if err == nil && len(all) == maxCollectedLines {
+			err = fmt.Errorf("the file is over the limit of %d lines", maxCollectedLines)
 		}
 		if err == nil {
 			parsed, err = parse(line.Text)

@@ -63,7 +63,7 @@ func findHeader(s *scanner, o Options) (delimiter string, titles []row, err erro
 }
 
 func readSample(s *scanner, from int) (sample []Line, _ error) {
-	for filled, size := 0, 0; filled < sampleLines && size < MaxLineBytes && len(sample) < maxRowLines; {
+	for filled, size := 0, 0; filled < sampleLines && size < maxLineBytes && len(sample) < maxRowLines; {
 		line, err := s.next()
 		if errors.Is(err, io.EOF) {
 			break
@@ -89,7 +89,7 @@ func readLayout(sample []Line, delimiter string) layout {
 	l, s := layout{delimiter: delimiter, width: 1}, &scanner{err: io.EOF}
 	s.back(sample...)
 	widths := map[int]int{}
-	for r, err := s.nextRow(delimiter, MaxColumns); err == nil; r, err = s.nextRow(delimiter, MaxColumns) {
+	for r, err := s.nextRow(delimiter, maxColumns); err == nil; r, err = s.nextRow(delimiter, maxColumns) {
 		l.rows = append(l.rows, r)
 		if n := len(r.cells); n > 1 {
 			if widths[n]++; widths[n] > l.agreeing {

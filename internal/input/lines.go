@@ -14,16 +14,16 @@ import (
 )
 
 const (
-	// MaxLineBytes limits one line.
-	MaxLineBytes = 16 << 20
+	// maxLineBytes limits one line.
+	maxLineBytes = 16 << 20
 	// maxSkippedBytes is how far the end of a refused line is sought.
-	maxSkippedBytes = 4 * MaxLineBytes
+	maxSkippedBytes = 4 * maxLineBytes
 )
 
 var errNUL = errors.New("the line holds a NUL byte; save the file as UTF-8 text")
 
-// ErrLongLine refuses a line over the limit. The lines after it are still read.
-var ErrLongLine = fmt.Errorf("the line is over the limit of %d bytes", MaxLineBytes)
+// errLongLine refuses a line over the limit. The lines after it are still read.
+var errLongLine = fmt.Errorf("the line is over the limit of %d bytes", maxLineBytes)
 
 // Line is a line that is not blank, without its ending.
 type Line struct {
@@ -109,8 +109,8 @@ func (s *scanner) read() (line Line, _ error) {
 		switch {
 		case bytes.IndexByte(part, 0) >= 0:
 			line = Line{Err: errNUL}
-		case len(line.Text)+len(part) > MaxLineBytes:
-			line = Line{Err: ErrLongLine}
+		case len(line.Text)+len(part) > maxLineBytes:
+			line = Line{Err: errLongLine}
 		default:
 			line.Text = append(line.Text, part...)
 		}

@@ -91,7 +91,7 @@ func (r *Reader) open(s *scanner, o Options) error {
 	default:
 		v, _ := pyjson.Parse(first.Text) // its error is that record's
 		j := jsonLines{scanner: s, places: map[string]int{}, column: o.Column}
-		if keys := keysOf(v); len(keys) > 0 && len(keys) <= MaxColumns {
+		if keys := keysOf(v); len(keys) > 0 && len(keys) <= maxColumns {
 			r.Columns, r.Bare = keys, false
 			for i, key := range keys {
 				j.places[key] = i

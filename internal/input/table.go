@@ -26,7 +26,7 @@ func (r *Reader) openTable(s *scanner, o Options) error {
 		return err
 	}
 	t := &table{scanner: s, delimiter: delimiter, column: -1}
-	if t.header, err = s.nextRow(delimiter, MaxColumns); err != nil {
+	if t.header, err = s.nextRow(delimiter, maxColumns); err != nil {
 		return err
 	}
 	if t.header.err != nil {

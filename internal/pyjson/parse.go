@@ -11,10 +11,10 @@ import (
 )
 
 const (
-	// MaxDepth is how deeply arrays and objects may nest.
-	MaxDepth = 200
-	// MaxValues limits one text, since a value takes some forty times the two bytes that can spell it.
-	MaxValues = 1_000_000
+	// maxDepth is how deeply arrays and objects may nest.
+	maxDepth = 200
+	// maxValues limits one text, since a value takes some forty times the two bytes that can spell it.
+	maxValues = 1_000_000
 
 	whiteSpace = " \t\r\n"
 )
@@ -46,10 +46,10 @@ var literals = []Value{
 
 func (p *parser) value(depth int) (Value, error) {
 	switch p.values++; {
-	case p.values > MaxValues:
-		return Value{}, p.fail(fmt.Sprintf("over the limit of %d values", MaxValues))
-	case depth == MaxDepth && (p.take('{') || p.take('[')):
-		return Value{}, p.fail(fmt.Sprintf("nested more than %d deep", MaxDepth))
+	case p.values > maxValues:
+		return Value{}, p.fail(fmt.Sprintf("over the limit of %d values", maxValues))
+	case depth == maxDepth && (p.take('{') || p.take('[')):
+		return Value{}, p.fail(fmt.Sprintf("nested more than %d deep", maxDepth))
 	case p.take('{'):
 		return p.object(depth + 1)
 	case p.take('['):

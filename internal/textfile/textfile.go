@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -26,6 +27,14 @@ func Read(fsys fs.FS, name string, limit int64) ([]byte, error) {
 	defer f.Close()
 	return ReadAll(f, name, limit)
 }
+
+// ReadFile is Read for a path on disk.
+func ReadFile(path string, limit int64) ([]byte, error) { return Read(disk{}, path, limit) }
+
+// disk takes any path, which [os.DirFS] does not.
+type disk struct{}
+
+func (disk) Open(path string) (fs.File, error) { return os.Open(path) }
 
 // ReadAll is Read for a stream; name is for its errors.
 func ReadAll(r io.Reader, name string, limit int64) ([]byte, error) {
