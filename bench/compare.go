@@ -22,7 +22,8 @@ const (
 	WithinNoise Verdict = "within noise"
 	TooFew      Verdict = "too few repeats to tell"
 	Same        Verdict = "same"
-	Differs     Verdict = "differs" // of a figure that only describes
+	Differs     Verdict = "differs"           // of a figure that only describes
+	OtherWork   Verdict = "of other requests" // of a request's time, where the requests' sizes differ
 )
 
 const (
@@ -64,8 +65,24 @@ func Compare(before, after *Report) (*Comparison, error) {
 	if c.Differences == nil {
 		return nil, fmt.Errorf("the runs have no figure in common: the first is of %q, and the second of %q", before.Command, after.Command)
 	}
+	c.withholdUnlikeTimes()
 	c.warnOfConditions(before, after)
 	return c, nil
+}
+
+// withholdUnlikeTimes keeps a slow machine, which is given smaller batches, from being called better for ending them sooner.
+func (c *Comparison) withholdUnlikeTimes() {
+	resized := map[string]bool{}
+	for _, d := range c.Differences {
+		if d.Before.Name == Size && d.Verdict == Differs {
+			resized[d.Before.Labels.String()] = true
+		}
+	}
+	for i, d := range c.Differences {
+		if d.Before.Unit == "ms" && resized[d.Before.Labels.String()] {
+			c.Differences[i].Verdict = OtherWork
+		}
+	}
 }
 
 // pairingKey ignores the order of labels, which a tool that rewrites JSON may change.

@@ -55,3 +55,22 @@ func TestComparisonWarnsOfWhatElseDiffers(t *testing.T) {
 	_, err := Compare(before, after)
 	wantError(t, err, "no figure in common")
 }
+
+func TestASmallerBatchIsNotCalledQuicker(t *testing.T) {
+	run := func(batchTokens, ms float64) *Report {
+		r := new(Report)
+		for _, row := range []struct {
+			workload string
+			tokens   float64
+		}{{"one", 50}, {"batch", batchTokens}} {
+			labels := Labels{}.With("workload", row.workload)
+			r.Add(Figure{Section: SpeedSection, Name: Size, Labels: labels, Unit: "tokens", Samples: []float64{row.tokens}},
+				Figure{Section: SpeedSection, Name: RequestTime, Labels: labels, Unit: "ms", Better: Lower, Samples: []float64{ms, ms + 1, ms + 2, ms + 3}})
+		}
+		return r
+	}
+	c, err := Compare(run(528, 500), run(132, 300))
+	if err != nil || c.Differences[1].Verdict != Better || c.Differences[3].Verdict != OtherWork {
+		t.Errorf("%+v, %v", c, err)
+	}
+}

@@ -37,7 +37,7 @@ func (f Figure) ID() string {
 }
 
 // Median is the figure's value.
-func (f Figure) Median() float64 { return Quantile(f.Samples, 0.5) }
+func (f Figure) Median() float64 { return quantile(f.Samples, 0.5) }
 
 // Spread is half the distance from the 10th to the 90th percentile of the samples, as a share of their median.
 func (f Figure) Spread() float64 {
@@ -45,11 +45,11 @@ func (f Figure) Spread() float64 {
 	if median == 0 {
 		return 0
 	}
-	return (Quantile(f.Samples, 0.9) - Quantile(f.Samples, 0.1)) / 2 / median
+	return (quantile(f.Samples, 0.9) - quantile(f.Samples, 0.1)) / 2 / median
 }
 
-// Quantile interpolates between the two nearest samples, for q from 0 to 1. It is 0 if there are none.
-func Quantile(samples []float64, q float64) float64 {
+// quantile interpolates between the two nearest samples, for q from 0 to 1. It is 0 if there are none.
+func quantile(samples []float64, q float64) float64 {
 	if len(samples) == 0 {
 		return 0
 	}

@@ -55,11 +55,6 @@ func Interleave[T any](ctx context.Context, plan Plan, trials ...Trial[T]) ([][]
 	return results, nil
 }
 
-// Rates turns the times that an amount of work took into samples of that work a second.
-func Rates(amount float64, times []time.Duration) []float64 {
-	return sample(times, func(t time.Duration) float64 { return amount / t.Seconds() })
-}
-
 func sample[T any](results []T, value func(T) float64) []float64 {
 	samples := make([]float64, len(results))
 	for i, result := range results {

@@ -23,7 +23,7 @@ func TestRoundsFillTheBudgetBetweenTheFewestAndTheMost(t *testing.T) {
 		second := Timed(func(context.Context) error { time.Sleep(time.Second); return nil })
 		for budget, want := range map[time.Duration]int{0: 2, 6500 * time.Millisecond: 5, time.Hour: 8} {
 			got, err := Interleave(t.Context(), Plan{WarmUps: 1, Rounds: 2, MaxRounds: 8, Budget: budget}, second)
-			if err != nil || len(got[0]) != want || Rates(10, got[0])[0] != 10 {
+			if err != nil || len(got[0]) != want || got[0][0] != time.Second {
 				t.Errorf("a budget of %v gave %v, %v; want %d rounds", budget, got, err, want)
 			}
 		}

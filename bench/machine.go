@@ -19,8 +19,8 @@ type Machine struct {
 	Build   string `json:"build,omitempty"` // the version of the program
 }
 
-// ThisMachine describes the one that the process runs on.
-func ThisMachine() Machine {
+// thisMachine describes the one that the process runs on.
+func thisMachine() Machine {
 	m := Machine{CPU: kernels.CPU(), CPUs: runtime.GOMAXPROCS(0), OS: runtime.GOOS, Arch: runtime.GOARCH, Go: runtime.Version()}
 	if set, err := kernels.Select(); err == nil { // whatever needs the kernels reports the error
 		m.Kernels = set.Name

@@ -24,6 +24,7 @@ const (
 	RequestTime = "request"       // ms, on average
 	Arithmetic  = "arithmetic"    // Gop/s
 	ShareOfPeak = "of peak"       // %
+	Peak        = "peak"          // Gop/s, of a sweep's row: what its ShareOfPeak is of
 	Size        = "size"          // tokens of a request, on average
 	Questions   = "questions"     // count, in a pass over the workload
 	Rechecked   = "rechecked"     // count, of those; only of a real checkpoint in fast

@@ -89,7 +89,7 @@ func (r *Report) addPercentiles(labels Labels, latencies []float64) {
 		}
 		r.Add(Figure{
 			Section: LatencySection, Name: fmt.Sprint("p", percent), Labels: labels, Unit: "ms", Better: Lower,
-			Samples: []float64{Quantile(latencies, float64(percent)/100)}, Basis: len(latencies),
+			Samples: []float64{quantile(latencies, float64(percent)/100)}, Basis: len(latencies),
 		})
 	}
 }

@@ -113,7 +113,7 @@ func (r *Report) addPeaks(int8s, f32s, memory []float64) {
 
 // shareOf returns rates as percentages of a limit. One above it is shown as it is, with a note.
 func (r *Report) shareOf(rates []float64, limit float64) []float64 {
-	if Quantile(rates, 0.5) > limit {
+	if quantile(rates, 0.5) > limit {
 		r.Notef("A share is above 100%%, which means that something slowed the measuring of the peak. Run again.")
 	}
 	return sample(rates, func(rate float64) float64 { return 100 * rate / math.Max(limit, math.SmallestNonzeroFloat32) })

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -40,7 +39,7 @@ type Report struct {
 
 // NewReport starts a report of this machine.
 func NewReport() *Report {
-	return &Report{Version: FormatVersion, Time: time.Now().UTC().Truncate(time.Second), Machine: ThisMachine()}
+	return &Report{Version: FormatVersion, Time: time.Now().UTC().Truncate(time.Second), Machine: thisMachine()}
 }
 
 // Add appends figures.
@@ -66,12 +65,7 @@ func (r *Report) Select(section, name string, labels ...Label) (found []Figure) 
 
 // ReadReport reads a saved run.
 func ReadReport(path string) (*Report, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	data, err := textfile.ReadAll(f, path, maxReportBytes)
+	data, err := textfile.ReadFile(path, maxReportBytes)
 	if err != nil {
 		return nil, err
 	}

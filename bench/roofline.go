@@ -87,7 +87,7 @@ func (r *Report) addRoofline(products []*product, peaks [][]float64, bandwidth [
 	for i, samples := range rates {
 		p, rows := place(i)
 		const rounding = 1 + 1e-12
-		roof := min(Quantile(peaks[i/len(productRows)], 0.5), rounding*p.intensity(rows)*Quantile(bandwidth, 0.5))
+		roof := min(quantile(peaks[i/len(productRows)], 0.5), rounding*p.intensity(rows)*quantile(bandwidth, 0.5))
 		add := func(name, unit string, better Direction, samples ...float64) {
 			labels := Labels{{"kernel", p.name}}.With("rows", rows)
 			r.Add(Figure{Section: RooflineSection, Name: name, Labels: labels, Unit: unit, Better: better, Samples: samples})

@@ -107,7 +107,7 @@ func (s Suite) addSpeed(r *Report, section string, p *point) {
 	add(Decisions, "decisions/s", Higher, sample(p.passes, pass.decisionRate)...)
 	add(RequestTime, "ms", Lower, sample(p.passes, func(p pass) float64 { return milliseconds(p.elapsed) / requests })...)
 	add(Arithmetic, "Gop/s", Higher, arithmetic...)
-	add(ShareOfPeak, "%", Higher, r.shareOf(arithmetic, Quantile(p.peaks, 0.5))...)
+	add(ShareOfPeak, "%", Higher, r.shareOf(arithmetic, quantile(p.peaks, 0.5))...)
 	r.Notef("Arithmetic is that of the linear layers, %s Gop a token. Its share is of the measured peak: int8's in fast, fp32's in exact.", Number(perToken/1e9))
 	if !s.Model.seeded() && p.precision == laya.Fast {
 		add(Questions, "count", Neither, float64(first.questions))

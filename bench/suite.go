@@ -105,7 +105,7 @@ func (s Suite) start(ctx context.Context, r *Report, how setup) (*runner, error)
 		}
 	}
 	if s.Model.seeded() && how.precision == laya.Fast {
-		r.Notef("Near-tie re-checks are not counted on seeded weights. A real checkpoint computes its close decisions again in exact, and so is slower; --model counts them.")
+		r.Notef("Near-tie re-checks are not counted on seeded weights. A real checkpoint computes its close decisions again, and so is slower; --model counts them.")
 	}
 	run := &runner{setup: how, agent: agent}
 	// The fastest of a few: the first touches the memory, and any may be computed again.

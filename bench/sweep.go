@@ -68,6 +68,8 @@ func (s Suite) Sweep(ctx context.Context, r *Report, axis Axis, values ...string
 			ratios[round] /= first.tokenRate()
 		}
 		r.Add(Figure{Section: string(axis), Name: Speedup, Labels: p.labels, Unit: "x", Better: Higher, Samples: ratios})
+		// Shown, since other work can halve the peak, and so double the share, while the model's own speed is steady.
+		r.Add(Figure{Section: string(axis), Name: Peak, Labels: p.labels, Unit: "Gop/s", Better: Higher, Samples: p.peaks})
 	}
 	return nil
 }

@@ -6,7 +6,6 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -104,8 +103,7 @@ func (p pass) decisionRate() float64 { return float64(p.questions) / p.elapsed.S
 
 // String is one line of JSON, with the figures of the median round.
 func (t Timing) String() string {
-	sorted, n := slices.Sorted(slices.Values(t.Rounds)), len(t.Rounds)
-	seconds := max((sorted[(n-1)/2]+sorted[n/2])/2, time.Nanosecond).Seconds()
+	seconds := max(quantile(sample(t.Rounds, time.Duration.Seconds), 0.5), 1e-9)
 	return pyjson.NewObject(
 		pyjson.Pair("peer", pyjson.NewString(t.Peer)),
 		pyjson.Pair("workload", pyjson.NewString(t.Workload)),

@@ -15,8 +15,8 @@ type Chart struct {
 	SVG  []byte
 }
 
-// ErrNoFigures means that a run has the figures of no chart.
-var ErrNoFigures = errors.New("the run has no figures to draw: charts need a run of peers, of the roofline, or of a sweep over length")
+// errNoFigures means that a run has the figures of no chart.
+var errNoFigures = errors.New("the run has no figures to draw: charts need a run of peers, of the roofline, or of a sweep over length")
 
 // A kind lays out one chart, or returns nil if the run lacks its figures.
 var kinds = []struct {
@@ -41,7 +41,7 @@ func Draw(run *bench.Report) (charts []Chart, err error) {
 		}
 	}
 	if charts == nil {
-		return nil, ErrNoFigures
+		return nil, errNoFigures
 	}
 	return charts, nil
 }

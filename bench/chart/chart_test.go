@@ -130,7 +130,7 @@ func TestOnlyChartsWithFiguresAreDrawn(t *testing.T) {
 	if svgs := drawn(t, newRun().length(64, 900)); len(svgs) != 1 || svgs["length"] == "" {
 		t.Errorf("%d charts", len(svgs))
 	}
-	if _, err := Draw(newRun().Report); !errors.Is(err, ErrNoFigures) {
+	if _, err := Draw(newRun().Report); !errors.Is(err, errNoFigures) {
 		t.Error(err)
 	}
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
@@ -34,6 +35,35 @@ func TestARunIsSavedShownPricedAndCompared(t *testing.T) {
 	}
 	if left, _ := filepath.Glob("*"); len(left) != 2 {
 		t.Error("the folder holds ", left)
+	}
+}
+
+// cancelling interrupts a run at its first note with that text.
+type cancelling struct {
+	text   string
+	cancel func()
+}
+
+func (c cancelling) Write(note []byte) (int, error) {
+	if strings.Contains(string(note), c.text) {
+		c.cancel()
+	}
+	return len(note), nil
+}
+
+func TestAnInterruptedRunShowsWhatItHasAndSavesNothing(t *testing.T) {
+	t.Chdir(t.TempDir())
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	var out strings.Builder
+	root := newRoot()
+	root.SetOut(&out)
+	root.SetErr(cancelling{"tokens a second", cancel})
+	root.SetArgs(strings.Fields("sustain --shape tiny --budget 30ms --threads 1 -o run.json"))
+	status := cli.Run(ctx, root)
+	left, _ := filepath.Glob("*")
+	if status != 130 || left != nil || !strings.Contains(out.String(), "tokens/s") || !strings.Contains(out.String(), "ended early") {
+		t.Errorf("status %d, files %q, and\n%s", status, left, &out)
 	}
 }
 

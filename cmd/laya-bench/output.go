@@ -25,11 +25,17 @@ func reporting(cmd *cobra.Command, measure func(cmd *cobra.Command, args []strin
 		}
 		report := bench.NewReport()
 		report.Command = commandLine(os.Args[1:])
-		if err := measure(cmd, args, report); err != nil {
-			return err
-		}
+		err := measure(cmd, args, report)
 		report.NoteNoise()
-		return output.write(cmd, report)
+		if err == nil {
+			return output.write(cmd, report)
+		}
+		if len(report.Figures) > 0 { // minutes of a sweep or of sustain are shown, but do not replace a whole saved run
+			report.Notef("The run ended early, so these are only some of its figures, and they were not saved.")
+			output.path = ""
+			err = errors.Join(err, output.write(cmd, report))
+		}
+		return err
 	}
 	return cmd
 }
