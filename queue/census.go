@@ -69,7 +69,7 @@ func (c *Client) Workers(ctx context.Context) (workers []WorkerInfo, _ error) {
 
 // describeMismatch says what a job needs, and what the workers have.
 func describeMismatch(needed laya.Identity, workers []WorkerInfo) string {
-	text := fmt.Sprintf("no worker can take the job, so it waits; it needs %v", needed)
+	text := fmt.Sprintf("it needs %v", needed)
 	if len(workers) == 0 {
 		return text + ", and no worker is connected"
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log"
 	"net"
 	"net/url"
 	"strings"
@@ -33,13 +34,15 @@ const (
 type Config struct {
 	// Options carry credentials and TLS, such as those of [EnvironmentOptions].
 	Options []nats.Option
-	// Await has Connect wait for a server that is not up yet. Refused credentials are an error all the same.
+	// Await has Connect wait for a server that is not up yet, and accept one with no JetStream yet.
+	// Refused credentials are an error all the same.
 	Await bool
 	// Replicas is how many servers keep each message. With 0, new streams get three, or as many as there are servers.
 	Replicas int
 	// Expiry replaces [DefaultExpiry], for all jobs on the queue. With 0, streams that exist keep theirs.
 	Expiry time.Duration
 	// Notify is told, one call at a time, what an operator should know, such as that no worker has a job's model.
+	// If it is nil, the standard logger is told why the client waits, and the other notices are dropped.
 	Notify func(message string)
 }
 
@@ -85,8 +88,27 @@ func Connect(ctx context.Context, urls string, config Config) (*Client, error) {
 		c.Close()
 		return nil, fmt.Errorf("the server's max_payload is %d bytes, and the queue needs at least %d", limit, minPayload)
 	}
-	c.js, err = jetstream.New(c.conn)
-	return c, err
+	if c.js, err = jetstream.New(c.conn); err == nil && !config.Await && c.lacksJetStream(ctx) {
+		err = fmt.Errorf("cannot use the queue at %s: %w", hosts, errNoJetStream)
+	}
+	if err != nil {
+		c.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+var errNoJetStream = errors.New("the server has no JetStream; start nats-server with --jetstream")
+
+// lacksJetStream also asks, since a server that runs none itself may reach another's.
+func (c *Client) lacksJetStream(ctx context.Context) bool {
+	if enabled, _ := c.conn.ConnectedServerJetStream(); enabled {
+		return false
+	}
+	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+	defer cancel()
+	_, err := c.js.AccountInfo(ctx)
+	return errors.Is(err, jetstream.ErrJetStreamNotEnabled)
 }
 
 func (c *Client) options() []nats.Option {
@@ -139,22 +161,23 @@ func (c *Client) notifyf(format string, args ...any) {
 	}
 }
 
-// remindf is notifyf for a condition that lasts: it repeats the same words only now and then.
+// remindf is notifyf for a condition that lasts: it repeats the same words only now and then, and is heard with no Notify.
 func (c *Client) remindf(format string, args ...any) {
 	message := fmt.Sprintf(format, args...)
 	c.mu.Lock()
+	defer c.mu.Unlock()
 	for old, at := range c.said {
 		if time.Since(at) > repeatAfter {
 			delete(c.said, old)
 		}
 	}
-	_, recent := c.said[message]
-	if !recent {
-		c.said[message] = time.Now()
+	if _, recent := c.said[message]; recent || c.closed {
+		return
 	}
-	c.mu.Unlock()
-	if !recent {
-		c.notifyf("%s", message)
+	if c.said[message] = time.Now(); c.config.Notify != nil {
+		c.config.Notify(message)
+	} else {
+		log.Printf("laya queue: %q", message) // it may hold another process's text
 	}
 }
 
@@ -171,6 +194,8 @@ func (c *Client) retry(ctx context.Context, operation func(context.Context) erro
 			err, limit = errors.New("JetStream does not answer"), min(limit+time.Second, patience) // the link may only be slow
 		} else if errors.Is(err, nats.ErrReconnectBufExceeded) {
 			err = nats.ErrDisconnected
+		} else if errors.Is(err, nats.ErrNoResponders) && c.lacksJetStream(ctx) {
+			err = errNoJetStream
 		}
 		if ctx.Err() == nil && time.Since(started) > noticeAfter {
 			c.remindf("waiting for the queue: %v", err)

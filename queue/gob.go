@@ -3,6 +3,7 @@ package queue
 import (
 	"bytes"
 	"encoding/gob"
+	"errors"
 	"reflect"
 	"slices"
 	"sync"
@@ -53,6 +54,9 @@ func unmarshalGob(stream []byte, value any) error {
 	}
 	if err := c.decoder.Decode(value); err != nil {
 		return err // and the decoder, whose state is unknown, is dropped
+	}
+	if c.buffer.Len() > 0 {
+		return errors.New("bytes follow the value") // and were taken for definitions
 	}
 	pool.Put(c)
 	return nil

@@ -5,9 +5,12 @@ import (
 	"encoding/gob"
 	"os"
 	"reflect"
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/layago/laya-go/laya"
 )
 
 func TestKeptCodersWriteAndReadWhatNewOnesDo(t *testing.T) {
@@ -22,16 +25,45 @@ func TestKeptCodersWriteAndReadWhatNewOnesDo(t *testing.T) {
 	})
 }
 
-func FuzzADamagedMessageSpoilsNoLaterOne(f *testing.F) {
-	whole := must(os.ReadFile("testdata/batch1.gob"))
-	for _, seed := range [][]byte{nil, {0}, {0x80}, {0xf8, 0xff}, whole, whole[:len(whole)-9], append(bytes.Clone(whole), 1, 0)} {
-		f.Add(seed)
+// decodeBothWays checks kept decoders against a new one, and that the stream does not spoil them for a whole message.
+func decodeBothWays[T any](t *testing.T, stream, whole []byte) *T {
+	var want, again T
+	_ = gob.NewDecoder(bytes.NewReader(stream)).Decode(&again)
+	rest := bytes.NewReader(stream)
+	readable := gob.NewDecoder(rest).Decode(&want) == nil && rest.Len() == 0
+	for range 2 { // the second time, its definitions are known
+		var got T
+		err := unmarshalGob(stream, &got)
+		hasNoNaN := readable && reflect.DeepEqual(want, again)
+		if readable != (err == nil) || hasNoNaN && !reflect.DeepEqual(got, want) {
+			t.Fatalf("got %+v, %v; want %+v", got, err, want)
+		}
 	}
-	f.Fuzz(func(t *testing.T, damaged []byte) {
-		_ = unmarshalGob(damaged, &batch{}) // it may or may not be a batch
-		var b batch
-		if err := unmarshalGob(whole, &b); err != nil || b.ID != "id" {
-			t.Fatalf("got %+v, %v", b, err)
+	if err := unmarshalGob(whole, new(T)); err != nil {
+		t.Fatal(err)
+	}
+	return &want
+}
+
+func FuzzAnyMessageIsReadAsByANewDecoderAndCanBeUsed(f *testing.F) {
+	wholeBatch, wholeReport := must(os.ReadFile("testdata/batch1.gob")), must(os.ReadFile("testdata/report1.gob"))
+	for _, whole := range [][]byte{wholeBatch, wholeReport} {
+		_, value := splitGob(whole)
+		for _, seed := range [][]byte{nil, {0}, {0x80}, {0xf8, 0xff}, whole, whole[:len(whole)-9], slices.Concat(whole, []byte{1, 0}), slices.Concat(whole, value)} {
+			f.Add(seed)
+		}
+	}
+	f.Fuzz(func(t *testing.T, stream []byte) {
+		b := decodeBothWays[batch](t, stream, wholeBatch)
+		for _, task := range b.Tasks {
+			if r, err := b.request(task); err == nil && len(r.States) != len(task.States) {
+				t.Fatalf("%+v became %+v", task, r)
+			}
+		}
+		for _, o := range decodeBothWays[report](t, stream, wholeReport).Outcomes {
+			if results, err := o.restore(laya.NewRequest([]any{"x"}, oneQuestion)); err == nil && len(results) != 1 {
+				t.Fatalf("%+v became %+v", o, results)
+			}
 		}
 	})
 }

@@ -52,7 +52,9 @@ func (id identity) public() laya.Identity {
 }
 
 // A lease is renewed at each beat, so that a few may be missed.
-func (r record) beat() time.Duration { return r.Lease / 5 }
+const beatsPerLease = 5
+
+func (r record) beat() time.Duration { return r.Lease / beatsPerLease }
 
 func readRecord(m *jetstream.RawStreamMsg) record {
 	r := record{id: strings.Split(m.Subject, ".")[2], revision: m.Sequence, written: m.Time}

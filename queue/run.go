@@ -74,7 +74,10 @@ type Row[T any] struct {
 }
 
 // Run has workers answer the rows, and yields each once, in order. Memory, here and on the queue, does not grow with their
-// number. It waits for a worker and for the queue for as long as ctx lasts, and says so through [Config.Notify].
+// number.
+//
+// It waits for as long as ctx lasts for a worker that has the job's model, and for a lost connection. It says why
+// within seconds, to [Config.Notify] or else the standard logger. If ctx ends meanwhile, the error wraps ctx's and gives the reason.
 //
 // An error ends the run, and is the last thing yielded. A row's result stays stored until the loop's body has returned,
 // and the job is removed after its last row. The rows are read on another goroutine, which stops at its next row.
@@ -89,7 +92,7 @@ func Run[T any](ctx context.Context, c *Client, job Job, rows iter.Seq[Row[T]]) 
 			s.close(ctx)
 		}
 		if err != nil && !errors.Is(err, errStopped) {
-			yield(Row[T]{}, cmp.Or(ctx.Err(), err))
+			yield(Row[T]{}, cmp.Or(s.explain(ctx.Err()), err))
 		}
 	}
 }
@@ -109,8 +112,9 @@ type submission struct {
 	stored int64
 
 	done, read atomic.Int64
-	workers    atomic.Int64 // that can take the job
-	idle       chan bool    // at each beat: whether the queue has nothing of the job's left to deliver
+	workers    atomic.Int64           // that can take the job
+	mismatch   atomic.Pointer[string] // why no worker could take the job at the last count, if none could
+	idle       chan bool              // at each beat: whether the queue has nothing of the job's left to deliver
 
 	background sync.WaitGroup
 	fail       context.CancelCauseFunc

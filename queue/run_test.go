@@ -2,9 +2,11 @@ package queue
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"log"
 	"os"
 	"slices"
 	"strings"
@@ -286,5 +288,45 @@ func TestASmallJobIsNotHeldUpByAnEndlessOne(t *testing.T) {
 			return
 		default:
 		}
+	}
+}
+
+func TestWithNoNotifyAWaitingJobLogsWhyAndItsErrorSaysSo(t *testing.T) {
+	client := must(Connect(t.Context(), startServer(t, ""), Config{}))
+	defer client.Close()
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	const reason = "and no worker is connected"
+	defer log.SetOutput(log.Writer())
+	log.SetOutput(writerFunc(func(line []byte) {
+		if bytes.Contains(line, []byte(reason)) {
+			cancel()
+		}
+	}))
+	defer time.AfterFunc(stuck, func() { t.Error("nothing was logged"); cancel() }).Stop()
+	job := tinyJob()
+	job.Lease = minLease
+	var err error
+	for _, err = range Run(ctx, client, job, rowsOf(numbered(1))) {
+	}
+	if !errors.Is(err, context.Canceled) || !strings.Contains(err.Error(), fmt.Sprintf("it needs %v, %s", job.Model, reason)) {
+		t.Error(err)
+	}
+}
+
+type writerFunc func([]byte)
+
+func (f writerFunc) Write(p []byte) (int, error) { f(p); return len(p), nil }
+
+func TestAServerWithNoJetStreamIsRefusedOrAwaitedByName(t *testing.T) {
+	t.Parallel()
+	url := startServer(t, "jetstream: disabled")
+	if _, err := Connect(t.Context(), url, Config{}); !errors.Is(err, errNoJetStream) {
+		t.Error(err)
+	}
+	p := connect(t, url, Config{Await: true})
+	if !testing.Short() {
+		p.work(tiny(), Worker{})
+		await(t, "the notice", func() bool { return p.heard(errNoJetStream.Error()) })
 	}
 }

@@ -3,6 +3,7 @@ package queue
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -65,6 +66,11 @@ func (s *submission) watchWorkers(ctx context.Context) error {
 			}
 		}
 		s.workers.Store(able)
+		var mismatch *string
+		if able == 0 {
+			mismatch = new(describeMismatch(s.job.Model, workers))
+		}
+		s.mismatch.Store(mismatch)
 		switch {
 		case able > 0 || s.done.Load() != done: // a busy worker may reply late
 			if complained && able > 0 {
@@ -72,9 +78,21 @@ func (s *submission) watchWorkers(ctx context.Context) error {
 			}
 			served, done, complained = time.Now(), s.done.Load(), false
 		case time.Since(served) > min(s.own.Lease, noticeAfter):
-			s.remindf("%s", describeMismatch(s.job.Model, workers))
+			s.remindf("no worker can take the job, so it waits; %s", *mismatch)
 			complained = true
 		}
 	}
 	return nil
+}
+
+// explain adds to the error of the caller's context what the run was waiting for, if anything.
+func (s *submission) explain(ended error) error {
+	switch mismatch := s.mismatch.Load(); {
+	case ended == nil:
+	case !s.conn.IsConnected():
+		return fmt.Errorf("%w while the connection to the queue was lost", ended)
+	case mismatch != nil:
+		return fmt.Errorf("%w while no worker could take the job: %s", ended, *mismatch)
+	}
+	return ended
 }

@@ -93,7 +93,7 @@ func (c *Client) Work(ctx context.Context, model Model, config Worker) error {
 	}
 
 	var shifts sync.WaitGroup
-	known := map[string]context.CancelFunc{}
+	known := map[string]*knownJob{}
 	for ctx.Err() == nil {
 		if err := w.look(ctx, working, known, &shifts); c.conn.IsClosed() {
 			w.fail(nats.ErrConnectionClosed)
@@ -149,8 +149,17 @@ func (w *worker) logf(format string, args ...any) {
 	}
 }
 
-// look starts a shift for each new job that the worker can take, and ends the shifts of jobs that are gone.
-func (w *worker) look(taking, working context.Context, known map[string]context.CancelFunc, shifts *sync.WaitGroup) error {
+// knownJob is a job that a worker has seen listed.
+type knownJob struct {
+	id     string
+	end    context.CancelFunc
+	latest atomic.Pointer[record] // a run that resumes the job may set another lease
+}
+
+func (j *knownJob) lease() time.Duration { return max(j.latest.Load().Lease, minLease) }
+
+// look starts to serve each new job that the worker can take, and stops serving those that are gone.
+func (w *worker) look(taking, working context.Context, known map[string]*knownJob, shifts *sync.WaitGroup) error {
 	records, err := w.records(taking)
 	if err != nil {
 		return err
@@ -158,22 +167,25 @@ func (w *worker) look(taking, working context.Context, known map[string]context.
 	listed := map[string]bool{}
 	for _, job := range records {
 		if listed[job.id] = true; known[job.id] != nil {
+			known[job.id].latest.Store(&job)
 			continue
 		}
 		ctx, end := context.WithCancel(working)
-		switch known[job.id] = end; {
+		k := &knownJob{id: job.id, end: end}
+		k.latest.Store(&job)
+		switch known[job.id] = k; {
 		case job.err != nil:
 			w.notifyf("not taking the job %s: %v", job.id, job.err)
 		case job.Model != w.presence.Model:
 			w.logf("not taking the job %s (%q), which needs %v", job.id, job.Name, job.Model.public())
 		default:
 			w.logf("taking the job %s (%q)", job.id, job.Name)
-			shifts.Go(func() { w.shift(ctx, taking, job) })
+			shifts.Go(func() { w.shift(ctx, taking, k) })
 		}
 	}
-	for id, end := range known {
+	for id, job := range known {
 		if !listed[id] {
-			end()
+			job.end()
 			delete(known, id)
 		}
 	}
@@ -181,7 +193,7 @@ func (w *worker) look(taking, working context.Context, known map[string]context.
 }
 
 // shift takes a job's batches while taking lasts, and works on them while ctx does.
-func (w *worker) shift(ctx, taking context.Context, job record) {
+func (w *worker) shift(ctx, taking context.Context, job *knownJob) {
 	taking, stop := context.WithCancel(taking)
 	defer stop()
 	defer context.AfterFunc(ctx, stop)()
@@ -215,8 +227,8 @@ func (w *worker) shift(ctx, taking context.Context, job record) {
 }
 
 // take reads a batch, so that it counts against the worker's appetite before the next is pulled, and starts on it.
-func (w *worker) take(ctx context.Context, job record, m jetstream.Msg, held *sync.WaitGroup) {
-	release := keepLease(m, job.beat())
+func (w *worker) take(ctx context.Context, job *knownJob, m jetstream.Msg, held *sync.WaitGroup) {
+	release := keepLease(m, job)
 	var b batch
 	if err := w.get(ctx, job.id, m.Headers(), m.Data(), &b); err != nil {
 		release()
@@ -237,18 +249,21 @@ func (w *worker) take(ctx context.Context, job record, m jetstream.Msg, held *sy
 }
 
 // keepLease signals progress on a message until it is released.
-func keepLease(m jetstream.Msg, beat time.Duration) (release func()) {
+func keepLease(m jetstream.Msg, job *knownJob) (release func()) {
 	ctx, release := context.WithCancel(context.Background())
 	go func() {
-		for sleep(ctx, beat) {
-			_ = m.InProgress() // if many fail, another worker does the batch too
+		for last := time.Now(); sleep(ctx, minLease/beatsPerLease); { // in short steps, since the lease may shrink
+			if time.Since(last) >= job.lease()/beatsPerLease {
+				last = time.Now()
+				_ = m.InProgress() // if many fail, another worker does the batch too
+			}
 		}
 	}()
 	return release
 }
 
 // handBack gives up a batch. If even that fails, its lease runs out.
-func (w *worker) handBack(ctx context.Context, job record, m jetstream.Msg, cause error) {
+func (w *worker) handBack(ctx context.Context, job *knownJob, m jetstream.Msg, cause error) {
 	switch {
 	case ctx.Err() != nil:
 		_ = m.Nak()
@@ -257,12 +272,12 @@ func (w *worker) handBack(ctx context.Context, job record, m jetstream.Msg, caus
 		w.discard(ctx, job.id, m)
 	default:
 		w.remindf("leaving a batch of the job %s to another worker: %v", job.id, cause)
-		_ = m.NakWithDelay(job.Lease)
+		_ = m.NakWithDelay(job.lease())
 	}
 }
 
 // work answers a batch, and returns nil once its report is stored.
-func (w *worker) work(ctx context.Context, job record, m jetstream.Msg, b *batch) error {
+func (w *worker) work(ctx context.Context, job *knownJob, m jetstream.Msg, b *batch) error {
 	outcomes := make([]*outcome, len(b.Tasks))
 	// A batch that comes again may be what killed its last worker.
 	if about, err := m.Metadata(); err == nil && about.NumDelivered == 1 {

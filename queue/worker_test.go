@@ -185,3 +185,26 @@ func TestAWorkersShareFollowsItsRate(t *testing.T) {
 		}
 	}
 }
+
+func TestAWorkerFollowsTheLeaseOfAResumedJob(t *testing.T) {
+	p := newQueue(t)
+	model, entered, open := gated()
+	p.work(model, Worker{})
+	job := tinyJob()
+	job.Key, job.Lease = "key", time.Hour
+	ctx, interrupt := context.WithCancel(t.Context())
+	var first sync.WaitGroup
+	first.Go(func() { Run(ctx, p.Client, job, rowsOf(numbered(1)))(func(Row[string], error) bool { return true }) })
+	await(t, "the row to be taken", func() bool { return entered.Load() > 0 })
+	interrupt()
+	first.Wait()
+
+	acks := must(p.conn.SubscribeSync("$JS.ACK.>"))
+	job.Lease = minLease
+	wait := p.submit(job, numbered(1))
+	if m := must(acks.NextMsg(stuck)); string(m.Data) != "+WPI" {
+		t.Errorf("the worker sent %q, and not that it makes progress", m.Data)
+	}
+	open()
+	expectLocal(t, must(wait()), numbered(1), nil)
+}

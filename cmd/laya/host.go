@@ -46,7 +46,8 @@ func startHost(cmd *cobra.Command, addr, output string) (_ *host, err error) {
 	_, absent := os.Stat(h.dir)
 	config.Dir = h.dir
 	if h.server, err = embedded.Start(cmd.Context(), config); err != nil {
-		if absent != nil || !h.resumable {
+		// Of two runs that start together, both may have found no folder.
+		if (absent != nil || !h.resumable) && !errors.Is(err, embedded.ErrInUse) {
 			err = errors.Join(err, os.RemoveAll(h.dir))
 		}
 		return nil, err

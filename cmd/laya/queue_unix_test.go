@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"os/exec"
@@ -155,5 +156,20 @@ func TestAJobThatNoWorkerTakesSaysSoAndCanBeInspectedAndCancelled(t *testing.T) 
 	s.expect(s.run("", "jobs", "cancel", name), 0, "^cancelled", "^$")
 	if status := submitter.end(nil); status != 1 || !strings.Contains(read(submitter.log), "the job was cancelled") {
 		t.Errorf("it ended with %d: %s", status, read(submitter.log))
+	}
+}
+
+func TestAClosedPipeEndsAHostedJobSilentlyAndLeavesNoFolder(t *testing.T) {
+	newSession(t)
+	temporary := t.TempDir()
+	reader, writer, err := os.Pipe()
+	must(0, cmp.Or(err, reader.Close()))
+	defer writer.Close()
+	var log strings.Builder
+	cmd := exec.CommandContext(t.Context(), os.Args[0], slices.Concat([]string{"decide", "-q", oneQuestionFile(t), "x", "--host-queue", anyPort}, exactTiny)...)
+	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), "LAYA_TEST_AS_COMMAND=1", "TMPDIR="+temporary), writer, &log
+	_ = cmd.Run() // the status says how it ended
+	if left := must(os.ReadDir(temporary)); cmd.ProcessState.ExitCode() != 141 || len(left) > 0 || strings.Contains(log.String(), "pipe") {
+		t.Errorf("%v, leaving %v: %s", cmd.ProcessState, left, &log)
 	}
 }

@@ -78,6 +78,7 @@ func (f *submitFlags) open(cmd *cobra.Command, model *cli.RoutingFlags, from *so
 		return nil, err
 	}
 	r := &remote{cmd: cmd, model: model, job: queue.Job{Name: cmp.Or(f.name, filepath.Base(from.name)), Lease: f.lease}}
+	cli.OutliveClosedPipe() // or the job, and a hosted queue's folder, would be left behind
 	// The queue comes first, so that a wrong address is found before a download.
 	if f.hostAddr == "" {
 		r.client, err = connect(cmd, f.url, queue.Config{Replicas: f.replicas})

@@ -24,6 +24,9 @@ import (
 // DefaultAddr is NATS's usual port, on loopback.
 const DefaultAddr = "127.0.0.1:4222"
 
+// ErrInUse refuses a folder that a running server has.
+var ErrInUse = errors.New("another process hosts the queue")
+
 // Config sets up a [Server]. Only Dir is required.
 type Config struct {
 	// Dir keeps the queue, rows and all. It is created, and made private to this user.
@@ -55,7 +58,7 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 	if locked, err := s.lock.TryLock(); err != nil {
 		return nil, fmt.Errorf("cannot keep the queue: %w", err)
 	} else if !locked {
-		return nil, fmt.Errorf("another process hosts the queue in %s", config.Dir)
+		return nil, fmt.Errorf("%w in %s", ErrInUse, config.Dir)
 	}
 	if s.nats, err = server.NewServer(options); err != nil {
 		return nil, errors.Join(err, s.lock.Unlock())

@@ -3,6 +3,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -31,10 +32,20 @@ func Run(ctx context.Context, root *cobra.Command) int {
 	case ctx.Err() != nil:
 		Notef(root, "interrupted")
 		return 130
+	case isClosedPipe(err):
+		return 141 // silently, as a shell reports SIGPIPE
 	default:
 		Notef(root, "%v", err)
 		return 1
 	}
+}
+
+// OutliveClosedPipe lets a command tidy up when the reader of its output has gone: the write fails, where it would end the process.
+func OutliveClosedPipe() { signal.Ignore(syscall.SIGPIPE) }
+
+func isClosedPipe(err error) bool {
+	write, ok := errors.AsType[*os.PathError](err) // a socket's error is of another type
+	return ok && errors.Is(write, syscall.EPIPE)
 }
 
 // noting keeps lines from several goroutines whole.
