@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log"
 	"net"
 	"net/url"
 	"strings"
@@ -24,10 +23,10 @@ const (
 	minPayload    = 4 * headerRoom
 	retryPause    = 250 * time.Millisecond
 	answerTimeout = 3 * time.Second
-	// patience outlasts two elections of a leader, which start after 4 to 9 seconds. It bounds what is not retried for ever.
-	patience    = 30 * time.Second
-	noticeAfter = 3 * time.Second
-	repeatAfter = time.Minute
+	// operationTimeout outlasts two elections of a leader, which start after 4 to 9 seconds. It bounds what is not retried for ever.
+	operationTimeout = 30 * time.Second
+	noticeAfter      = 3 * time.Second
+	repeatAfter      = time.Minute
 )
 
 // Config sets up a [Client]. The zero Config suits a server with no credentials.
@@ -54,9 +53,9 @@ type Client struct {
 
 	streams sync.Map // name to jetstream.Stream
 
-	mu     sync.Mutex
-	said   map[string]time.Time
-	closed bool
+	mu           sync.Mutex
+	lastNotified map[string]time.Time
+	closed       bool
 }
 
 // Connect connects to one of the servers at some URLs, which commas separate. No error shows a URL's password or token.
@@ -71,7 +70,7 @@ func Connect(ctx context.Context, urls string, config Config) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Client{config: config, said: map[string]time.Time{}}
+	c := &Client{config: config, lastNotified: map[string]time.Time{}}
 	for c.conn == nil {
 		if c.conn, err = nats.Connect(urls, c.options()...); err == nil {
 			break
@@ -151,92 +150,4 @@ func (c *Client) Close() {
 	c.closed = true
 	c.mu.Unlock()
 	c.conn.Close()
-}
-
-func (c *Client) notifyf(format string, args ...any) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.config.Notify != nil && !c.closed {
-		c.config.Notify(fmt.Sprintf(format, args...))
-	}
-}
-
-// remindf is notifyf for a condition that lasts: it repeats the same words only now and then, and is heard with no Notify.
-func (c *Client) remindf(format string, args ...any) {
-	message := fmt.Sprintf(format, args...)
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for old, at := range c.said {
-		if time.Since(at) > repeatAfter {
-			delete(c.said, old)
-		}
-	}
-	if _, recent := c.said[message]; recent || c.closed {
-		return
-	}
-	if c.said[message] = time.Now(); c.config.Notify != nil {
-		c.config.Notify(message)
-	} else {
-		log.Printf("laya queue: %q", message) // it may hold another process's text
-	}
-}
-
-// retry repeats an operation, which must be safe to repeat, until it succeeds, is refused for good, or ctx ends.
-func (c *Client) retry(ctx context.Context, operation func(context.Context) error) error {
-	for started, limit := time.Now(), answerTimeout; ; {
-		attempt, cancel := context.WithTimeout(ctx, limit)
-		err := operation(attempt)
-		cancel()
-		if err == nil || isFinal(err) {
-			return err
-		}
-		if errors.Is(err, context.DeadlineExceeded) {
-			err, limit = errors.New("JetStream does not answer"), min(limit+time.Second, patience) // the link may only be slow
-		} else if errors.Is(err, nats.ErrReconnectBufExceeded) {
-			err = nats.ErrDisconnected
-		} else if errors.Is(err, nats.ErrNoResponders) && c.lacksJetStream(ctx) {
-			err = errNoJetStream
-		}
-		if ctx.Err() == nil && time.Since(started) > noticeAfter {
-			c.remindf("waiting for the queue: %v", err)
-		}
-		if !sleep(ctx, retryPause) {
-			return err
-		}
-	}
-}
-
-// Codes of JetStream's errors that its client does not name.
-const (
-	codeNoPeers      jetstream.ErrorCode = 10005
-	codeNoStorage    jetstream.ErrorCode = 10047
-	codeNotClustered jetstream.ErrorCode = 10074
-)
-
-func hasCode(err error, code jetstream.ErrorCode) bool {
-	refusal, ok := errors.AsType[*jetstream.APIError](err)
-	return ok && refusal.ErrorCode == code
-}
-
-func isFinal(err error) bool {
-	if refusal, ok := errors.AsType[*jetstream.APIError](err); ok {
-		return refusal.Code == 400 || refusal.Code == 404 || hasCode(err, codeNoStorage) || hasCode(err, codeNotClustered) ||
-			hasCode(err, jetstream.JSErrCodeJetStreamNotEnabled) || hasCode(err, jetstream.JSErrCodeJetStreamNotEnabledForAccount)
-	}
-	return errors.Is(err, nats.ErrConnectionClosed) || errors.Is(err, nats.ErrMaxPayload)
-}
-
-// sleep reports whether the time passed before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return ctx.Err() == nil
-	case <-ctx.Done():
-		return false
-	}
-}
-
-// afterwards returns a context for tidying up, which does not end with ctx.
-func afterwards(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(context.WithoutCancel(ctx), limit)
 }

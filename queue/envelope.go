@@ -114,7 +114,7 @@ func (c *Client) get(ctx context.Context, job string, header nats.Header, body [
 // discard removes a message and its parts. If that fails it is delivered again, which does no harm.
 func (c *Client) discard(ctx context.Context, job string, m jetstream.Msg) {
 	if id := m.Headers().Get(idHeader); m.Ack() == nil && id != "" {
-		ctx, cancel := afterwards(ctx, answerTimeout)
+		ctx, cancel := cleanupContext(ctx, answerTimeout)
 		defer cancel()
 		_ = c.purge(ctx, stateStream, stateSubject(job, "part", id, "*")) // or else they go with the job
 	}

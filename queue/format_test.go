@@ -17,7 +17,7 @@ import (
 	"github.com/layago/laya-go/laya"
 )
 
-var record1 = flag.Bool("record", false, "write the fixtures of the current format")
+var recordFixtures = flag.Bool("record", false, "write the fixtures of the current format")
 
 func TestStoredMessagesOfFormat1AreStillRead(t *testing.T) {
 	key, q := rowKey{7, [16]byte{1, 2}}, laya.Choice("c", "Which?", "a", "b")
@@ -41,7 +41,7 @@ func TestStoredMessagesOfFormat1AreStillRead(t *testing.T) {
 			}}},
 		}},
 	} {
-		if *record1 {
+		if *recordFixtures {
 			var body bytes.Buffer
 			must(0, gob.NewEncoder(&body).Encode(want))
 			must(0, os.WriteFile("testdata/"+name, body.Bytes(), 0o644))

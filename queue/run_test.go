@@ -248,6 +248,9 @@ func TestCancellingEndsTheRunLeavesNothingAndSparesTheWorker(t *testing.T) {
 }
 
 func TestAnAbandonedJobExpires(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it waits for the expiry")
+	}
 	t.Parallel()
 	url := startServer(t, "")
 	p, job := connect(t, url, Config{}), tinyJob()

@@ -17,8 +17,8 @@ const (
 	maxPublishing    = 32
 )
 
-// parcel is a row as the sender knows it.
-type parcel struct {
+// outgoingRow is a row as the sender knows it.
+type outgoingRow struct {
 	task  task
 	ask   *sharedAsk
 	batch *int // counts the unanswered rows of the batch that it was sent in
@@ -35,13 +35,13 @@ type sender struct {
 	tokens, bytes int64
 	timer         *time.Timer
 
-	unanswered int64
-	publishing atomic.Int64
-	turns      chan struct{}
+	unanswered   int64
+	publishing   atomic.Int64
+	publishSlots chan struct{}
 }
 
 func newSender(s *submission) *sender {
-	return &sender{submission: s, timer: time.NewTimer(linger), turns: make(chan struct{}, maxPublishing)}
+	return &sender{submission: s, timer: time.NewTimer(linger), publishSlots: make(chan struct{}, maxPublishing)}
 }
 
 func (s *sender) full() bool {
@@ -59,7 +59,7 @@ func (s *sender) observe(rate float64) {
 	}
 }
 
-func (s *sender) add(ctx context.Context, p *parcel) {
+func (s *sender) add(ctx context.Context, p *outgoingRow) {
 	s.forget(p)
 	if s.open == nil {
 		s.open, s.openRows, s.lastAsk, s.tokens, s.bytes = &batch{ID: newID()}, new(int), nil, 0, 0
@@ -81,7 +81,7 @@ func (s *sender) add(ctx context.Context, p *parcel) {
 }
 
 // forget takes a row out of the count of its batch.
-func (s *sender) forget(p *parcel) {
+func (s *sender) forget(p *outgoingRow) {
 	if p.batch != nil {
 		if *p.batch--; *p.batch == 0 {
 			s.unanswered--
@@ -99,8 +99,8 @@ func (s *sender) flush(ctx context.Context) {
 	s.publishing.Add(1)
 	s.spawn(func() error {
 		defer s.publishing.Add(-1)
-		s.turns <- struct{}{}
-		defer func() { <-s.turns }()
+		s.publishSlots <- struct{}{}
+		defer func() { <-s.publishSlots }()
 		return s.put(ctx, s.own.id, workSubject(s.own.id), b)
 	})
 }

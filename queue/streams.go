@@ -17,10 +17,10 @@ import (
 const (
 	workStream   = "LAYA_WORK"    // laya.work.JOB: batches of rows, until their results are stored
 	resultStream = "LAYA_RESULTS" // laya.result.JOB: their results, until the submitter has passed them on
-	stateStream  = "LAYA_STATE"   // laya.state.JOB.job, .trial.BATCH and .part.MESSAGE.N: the last message of each
+	stateStream  = "LAYA_STATE"   // laya.state.JOB.job, .trial.BATCH (failed attempts) and .part.MESSAGE.N: the last message of each
 
-	censusSubject  = "laya.workers" // every worker replies
-	changedSubject = "laya.changed" // a job began or ended
+	discoverySubject = "laya.workers" // every worker replies
+	changedSubject   = "laya.changed" // a job began or ended
 
 	usualReplicas = 3
 	// peersWait is how long the servers of a new cluster get to meet, before it is taken to be a small one.
@@ -100,7 +100,7 @@ func (c *Client) ensureStream(ctx context.Context, want jetstream.StreamConfig) 
 
 // ensureConsumer makes a job's consumer, which gets as many replicas as its stream.
 //
-// Deliveries are not limited, since a restart or an election also counts as one: trials bound a row's retries.
+// Deliveries are not limited, since a restart or an election also counts as one: isolated attempts bound a row's retries.
 // Nor are unacknowledged messages, which the submitter's window bounds: a limit could hold back the one that it waits for.
 func (c *Client) ensureConsumer(ctx context.Context, stream, subject, job string, lease time.Duration) (consumer jetstream.Consumer, _ error) {
 	err := c.retry(ctx, func(ctx context.Context) error {

@@ -9,9 +9,9 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// keepAlive renews the job's record at each beat, and ends the run once the record is gone or is another run's.
+// keepAlive renews the job's record at each heartbeat, and ends the run once the record is gone or is another run's.
 func (s *submission) keepAlive(ctx context.Context) error {
-	for sleep(ctx, s.own.beat()) {
+	for sleep(ctx, s.own.heartbeat()) {
 		current, err := s.record(ctx, s.own.id)
 		switch {
 		case err != nil:
@@ -25,7 +25,7 @@ func (s *submission) keepAlive(ctx context.Context) error {
 		if s.job.Total != nil {
 			current.Total = s.job.Total()
 		}
-		if err := s.write(ctx, *current); err != nil && !isOutdated(err) { // the next beat finds out why it was
+		if err := s.write(ctx, *current); err != nil && !isOutdated(err) { // the next heartbeat finds out why it was
 			return err
 		}
 		if err := s.checkBacklog(ctx); err != nil {
@@ -54,7 +54,7 @@ func (s *submission) checkBacklog(ctx context.Context) error {
 // watchWorkers counts the workers that can take the job, and says so when there have been none for a while.
 func (s *submission) watchWorkers(ctx context.Context) error {
 	served, done, complained := time.Now(), s.done.Load(), false
-	for ok := true; ok; ok = sleep(ctx, min(s.own.beat(), noticeAfter)) {
+	for ok := true; ok; ok = sleep(ctx, min(s.own.heartbeat(), noticeAfter)) {
 		workers, err := s.Workers(ctx)
 		if err != nil {
 			continue // the lost connection has been reported

@@ -17,20 +17,20 @@ import (
 const (
 	rowOverhead = 1024 // what a row is taken to need of the window, besides its texts and results
 	pullReports = 256
-	// idleBeats outlast a lease, after which a report that was lost on its way here has been delivered again.
-	idleBeats = 7
+	// idleHeartbeats outlast a lease, after which a report that was lost on its way here has been delivered again.
+	idleHeartbeats = 7
 )
 
 // slot is a row that has been read and not yet passed on.
 type slot[T any] struct {
 	Row[T]
-	parcel
+	outgoingRow
 	weight  int64
 	settled bool
 }
 
-// arrival is a report, with the message that keeps it stored.
-type arrival struct {
+// receivedReport is a report, with the message that keeps it stored.
+type receivedReport struct {
 	report
 	message  jetstream.Msg
 	sequence uint64
@@ -52,24 +52,24 @@ type window[T any] struct {
 	next  int64 // the index of slots[0]
 	slots []*slot[T]
 	early map[rowKey]early
-	held  map[uint64]*arrival // by sequence, until all their rows are passed on
-	ends  map[int64][]uint64  // those, by end
-	quiet int                 // beats for which nothing has been on the queue, sent or received
+	held  map[uint64]*receivedReport // by sequence, until all their rows are passed on
+	ends  map[int64][]uint64         // those, by end
+	quiet int                        // heartbeats for which nothing has been on the queue, sent or received
 }
 
 func newWindow[T any](s *submission) *window[T] {
 	return &window[T]{
 		submission: s, sender: newSender(s), room: semaphore.NewWeighted(s.job.Window), next: s.job.Done,
-		early: map[rowKey]early{}, held: map[uint64]*arrival{}, ends: map[int64][]uint64{},
+		early: map[rowKey]early{}, held: map[uint64]*receivedReport{}, ends: map[int64][]uint64{},
 	}
 }
 
 func (w *window[T]) run(ctx context.Context, rows iter.Seq[Row[T]], yield func(Row[T], error) bool) error {
-	incoming, arrivals := make(chan *slot[T], maxBatchRows), make(chan *arrival)
+	incoming, reports := make(chan *slot[T], maxBatchRows), make(chan *receivedReport)
 	go w.readRows(ctx, rows, incoming)
-	go w.receive(ctx, arrivals)
-	beat := time.NewTicker(w.own.beat())
-	defer beat.Stop()
+	go w.receive(ctx, reports)
+	heartbeat := time.NewTicker(w.own.heartbeat())
+	defer heartbeat.Stop()
 	for incoming != nil || len(w.slots) > 0 {
 		read := incoming
 		if w.stored > 0 || w.sender.full() { // stored reports come first, so that their rows are not sent again
@@ -85,17 +85,17 @@ func (w *window[T]) run(ctx context.Context, rows iter.Seq[Row[T]], yield func(R
 			}
 		case <-w.sender.due():
 			w.sender.flush(ctx)
-		case a := <-arrivals:
+		case a := <-reports:
 			w.accept(ctx, a)
-		case <-beat.C:
+		case <-heartbeat.C:
 			for _, a := range w.held {
 				_ = a.message.InProgress() // or else it comes again, and is known
 			}
 		case idle := <-w.idle:
-			w.repair(ctx, idle)
+			w.resendLost(ctx, idle)
 		case <-ctx.Done():
 		}
-		if err := w.passOn(ctx, yield); err != nil {
+		if err := w.yieldSettled(ctx, yield); err != nil {
 			return err
 		}
 	}
@@ -130,10 +130,10 @@ func (w *window[T]) readRows(ctx context.Context, rows iter.Seq[Row[T]], incomin
 	close(incoming)
 }
 
-func (w *window[T]) receive(ctx context.Context, arrivals chan<- *arrival) {
+func (w *window[T]) receive(ctx context.Context, reports chan<- *receivedReport) {
 	for ctx.Err() == nil {
 		pull(ctx, w.results, pullReports, func(m jetstream.Msg) {
-			a := &arrival{message: m}
+			a := &receivedReport{message: m}
 			switch err := w.get(ctx, w.own.id, m.Headers(), m.Data(), &a.report); {
 			case errors.Is(err, errUnreadable):
 				a.report = report{}
@@ -145,7 +145,7 @@ func (w *window[T]) receive(ctx context.Context, arrivals chan<- *arrival) {
 				a.sequence = about.Sequence.Stream
 			}
 			select {
-			case arrivals <- a:
+			case reports <- a:
 			case <-ctx.Done():
 			}
 		})
@@ -163,7 +163,7 @@ func (w *window[T]) admit(ctx context.Context, s *slot[T]) {
 		w.settle(s, e.outcome, e.warnings)
 	} else if !w.queued[key] {
 		w.quiet = 0
-		w.sender.add(ctx, &s.parcel)
+		w.sender.add(ctx, &s.outgoingRow)
 	}
 	delete(w.early, key)
 	delete(w.queued, key)
@@ -172,11 +172,11 @@ func (w *window[T]) admit(ctx context.Context, s *slot[T]) {
 func (w *window[T]) settle(s *slot[T], o outcome, warnings []laya.Warning) {
 	s.Results, s.Err = o.restore(s.Request)
 	s.Warnings, s.settled = warnings, true
-	w.sender.forget(&s.parcel)
+	w.sender.forget(&s.outgoingRow)
 }
 
 // accept takes the first outcome of each row. Later ones, from a batch that two workers did, are the same.
-func (w *window[T]) accept(ctx context.Context, a *arrival) {
+func (w *window[T]) accept(ctx context.Context, a *receivedReport) {
 	if known := w.held[a.sequence]; known != nil {
 		known.message = a.message
 		return
@@ -200,7 +200,7 @@ func (w *window[T]) accept(ctx context.Context, a *arrival) {
 	w.held[a.sequence], w.ends[a.end] = a, append(w.ends[a.end], a.sequence)
 }
 
-func (w *window[T]) passOn(ctx context.Context, yield func(Row[T], error) bool) error {
+func (w *window[T]) yieldSettled(ctx context.Context, yield func(Row[T], error) bool) error {
 	for ctx.Err() == nil && len(w.slots) > 0 && w.slots[0].settled {
 		s := w.slots[0]
 		if !yield(s.Row, nil) {
@@ -218,13 +218,13 @@ func (w *window[T]) passOn(ctx context.Context, yield func(Row[T], error) bool) 
 	return context.Cause(ctx)
 }
 
-// repair sends again the rows that the queue has lost: to expiry, to a power cut, or with a run that was killed after
+// resendLost sends again the rows that the queue has lost: to expiry, to a power cut, or with a run that was killed after
 // it had passed them on and before it had kept them.
-func (w *window[T]) repair(ctx context.Context, idle bool) {
+func (w *window[T]) resendLost(ctx context.Context, idle bool) {
 	if w.quiet++; !idle || w.sender.busy() {
 		w.quiet = 0
 	}
-	if w.quiet < idleBeats {
+	if w.quiet < idleHeartbeats {
 		return
 	}
 	w.quiet, w.stored = 0, 0
@@ -234,7 +234,7 @@ func (w *window[T]) repair(ctx context.Context, idle bool) {
 	for _, s := range w.slots {
 		if !s.settled {
 			lost++
-			w.sender.add(ctx, &s.parcel)
+			w.sender.add(ctx, &s.outgoingRow)
 		}
 	}
 	if lost > 0 {

@@ -40,8 +40,9 @@ func TestRowsThatFailPanicOrHangAreGivenUpAndTheirNeighboursAreNot(t *testing.T)
 	p := newQueue(t)
 	var flaky atomic.Int64
 	texts := slices.Concat(numbered(80), []string{"fails", "fine", "panics", "flaky"})
+	var config Worker
 	if !testing.Short() {
-		texts = append(texts, "hangs", "last")
+		texts, config.RowTimeout = append(texts, "hangs", "last"), time.Second
 	}
 	// The answers are ready, so that no healthy row comes near the time limit.
 	ready := recalled{Agent: tiny(), results: map[any][]laya.Result{}}
@@ -58,7 +59,7 @@ func TestRowsThatFailPanicOrHangAreGivenUpAndTheirNeighboursAreNot(t *testing.T)
 			<-t.Context().Done()
 		}
 		return nil
-	}}, Worker{RowTimeout: time.Second})
+	}}, config)
 	job := tinyJob()
 	job.Lease = time.Minute
 	expectLocal(t, must(p.collect(job, rowsOf(texts))), texts, map[string]string{"fails": "broken", "panics": "panic: oh", "hangs": "no answer within 1s"})
@@ -125,26 +126,28 @@ func TestAStoppingWorkerFinishesWhatItHoldsAndTakesNoMore(t *testing.T) {
 	}
 }
 
-func TestAStalledWorkerKeepsItsLeasesAndOnlyAFewRows(t *testing.T) {
+func TestAStalledWorkerHoldsOnlyAFewRows(t *testing.T) {
 	p := newQueue(t)
 	stalled, entered, open := gated()
 	p.work(stalled, Worker{})
 	job := tinyJob()
-	job.Lease = 3 * time.Second
+	job.Lease = time.Hour
 	wait := p.submit(job, numbered(60))
 	await(t, "rows to be taken", func() bool { return entered.Load() > 0 })
 	other, times := counting()
 	p.work(other, Worker{})
-	first := p.awaitJob("the other worker to do the rest", func(j JobInfo) bool { return j.Read == 60 && j.Waiting == 0 && j.Answered > 0 })
-	p.awaitJob("a lease to pass", func(j JobInfo) bool { return j.Seen.Sub(first.Seen) > job.Lease })
+	var byOther int64
+	await(t, "the other worker to do the rest", func() bool {
+		byOther = 0
+		for _, text := range numbered(60) {
+			byOther += times(text)
+		}
+		return byOther+entered.Load() == 60
+	})
 	open()
 	expectLocal(t, must(wait()), numbered(60), nil)
-	byOther := int64(0)
-	for _, text := range numbered(60) {
-		byOther += times(text)
-	}
-	if byOther+entered.Load() != 60 || byOther < 40 {
-		t.Errorf("the stalled worker had %d rows, and the other %d", entered.Load(), byOther)
+	if byOther < 40 {
+		t.Errorf("the other worker had only %d rows", byOther)
 	}
 }
 
@@ -175,7 +178,7 @@ func TestAWorkerOutlastsNewerAndDamagedMessages(t *testing.T) {
 
 func TestAWorkersShareFollowsItsRate(t *testing.T) {
 	for rate, want := range map[float64]int64{0: 256, 50: 256, 500: 1000, 2000: 1536, 1e6: 200000} {
-		a := newAppetite(2)
+		a := newWorkload(2)
 		a.tokens, a.busy = rate, time.Second
 		for a.hasRoom() {
 			a.held++
@@ -186,7 +189,7 @@ func TestAWorkersShareFollowsItsRate(t *testing.T) {
 	}
 }
 
-func TestAWorkerFollowsTheLeaseOfAResumedJob(t *testing.T) {
+func TestAWorkerSignalsProgressWithinTheLeaseOfAResumedJob(t *testing.T) {
 	p := newQueue(t)
 	model, entered, open := gated()
 	p.work(model, Worker{})

@@ -16,12 +16,12 @@ import (
 )
 
 const (
-	censusWait      = 500 * time.Millisecond
+	discoveryWait   = 500 * time.Millisecond
 	maxModelsListed = 5
 )
 
-// presence is a worker's reply to a census. Later formats must keep its fields.
-type presence struct {
+// workerStatus is a worker's reply to [Client.Workers]. Later formats must keep its fields.
+type workerStatus struct {
 	Version int      `json:"version"`
 	Name    string   `json:"name"`
 	Source  string   `json:"source"`
@@ -48,10 +48,10 @@ func (c *Client) Workers(ctx context.Context) (workers []WorkerInfo, _ error) {
 		return nil, err
 	}
 	defer func() { _ = inbox.Unsubscribe() }() // it ends with the connection at the latest
-	if err := c.conn.PublishRequest(censusSubject, inbox.Subject, nil); err != nil {
+	if err := c.conn.PublishRequest(discoverySubject, inbox.Subject, nil); err != nil {
 		return nil, err
 	}
-	waiting, cancel := context.WithTimeout(ctx, censusWait)
+	waiting, cancel := context.WithTimeout(ctx, discoveryWait)
 	defer cancel()
 	for {
 		m, err := inbox.NextMsgWithContext(waiting)
@@ -61,7 +61,7 @@ func (c *Client) Workers(ctx context.Context) (workers []WorkerInfo, _ error) {
 		} else if err != nil {
 			return nil, err
 		}
-		if p := (presence{}); json.Unmarshal(m.Data, &p) == nil && p.Version >= formatVersion {
+		if p := (workerStatus{}); json.Unmarshal(m.Data, &p) == nil && p.Version >= formatVersion {
 			workers = append(workers, WorkerInfo{p.Name, p.Source, p.Model.public(), p.Threads, p.Kernels, p.Rows})
 		}
 	}

@@ -2,6 +2,7 @@ package queue
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"iter"
 	"os"
@@ -34,6 +35,7 @@ func TestMain(m *testing.M) {
 		client := must(Connect(context.Background(), argument, Config{Await: true}))
 		go func() { must(0, client.Work(context.Background(), altered{agent, dieOfPoison}, Worker{})) }()
 	default:
+		must(0, flag.Set("test.parallel", "6")) // the slow tests only wait; the command line still overrides this
 		os.Exit(m.Run())
 	}
 	_, _ = os.Stdin.Read(make([]byte, 1)) // it ends with the test, however that ends
