@@ -68,7 +68,10 @@ var sections = []section{
 		goBench("tokenizer", fullSize, "./tokenizer", "Encode", "-benchtime 1s"),
 		goBench("language", "", "./internal/language", "Detect", "-benchtime 300ms -count 5"),
 	}},
-	{"inputs", 50 * time.Second, []run{goBench("inputs", "", outside, "'Interfaces/input=([^1]|1[^M])'", "-benchtime 300ms")}},
+	{"inputs", 50 * time.Second, []run{{
+		name: "inputs", command: goBench("", "", outside, "'Interfaces/input=([^1]|1[^M])'", "-benchtime 300ms").command,
+		rehearsal: once + " -bench 'Interfaces/input=[^1]'", // without the many rows
+	}}},
 	{"edges", 100 * time.Second, []run{goBench("edges", onStandIn, outside,
 		"'Interfaces/input=(one-token|32-fields|2-options|255-options|255-in-rounds|cjk|emoji|5MB-cut)/via=go'", "-benchtime 1s -count 3")}},
 	{"million", 270 * time.Second, []run{{
