@@ -35,7 +35,7 @@ func ReadWorkload(path string) (Workload, error) {
 type Timing struct {
 	Peer, Workload            string
 	Threads, Requests, Tokens int
-	Questions, Rechecked      int             // Rechecked of the Questions were computed again in exact precision
+	Questions, Rechecked      int             // Rechecked of the Questions were computed again
 	Rounds                    []time.Duration // of each pass over the whole workload
 }
 

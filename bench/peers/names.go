@@ -24,7 +24,7 @@ const (
 	Requests    = "requests"     // count
 	Tokens      = "tokens"       // tokens: the mean of a request
 	Questions   = "questions"    // count
-	Rechecked   = "rechecked"    // count: the questions that fast computed again in exact
+	Rechecked   = "rechecked"    // count: the questions that fast computed again
 	Flips       = "flips"        // count: the questions whose decision differs
 	DriftMean   = "drift mean"   // probability
 	DriftP99    = "drift p99"    // probability

@@ -50,7 +50,7 @@ func newRunCommand() *cobra.Command {
 				return err
 			}
 			if timing.Rechecked > 0 {
-				cli.Notef(cmd, "%s: %d of %d questions were computed again in exact", w.Name, timing.Rechecked, timing.Questions)
+				cli.Notef(cmd, "%s: %d of %d questions were computed again", w.Name, timing.Rechecked, timing.Questions)
 			}
 			if _, err := fmt.Fprintln(cmd.OutOrStdout(), timing); err != nil {
 				return err
