@@ -66,6 +66,7 @@ func ruleFor(name, function string) rule { return rule{name, regexp.MustCompile(
 var (
 	stageRules = []rule{
 		ruleFor("linear layers in int8", `/engine\.\(\*fastLinear\)\.multiply`),
+		ruleFor("linear layers in int16", `/engine\.\(?\*?wordLinear\)?\.multiply`),
 		ruleFor("linear layers in fp32", `/engine\.\(\*exactLinear\)\.multiply`),
 		ruleFor("attention", `/engine\.\(\*attending\)`),
 		ruleFor("norms and quantising", `/engine\.\(\*(preparing|finalNorm)\)`),
@@ -78,7 +79,9 @@ var (
 	}
 	kernelRules = []rule{
 		ruleFor("int8 tile", `/kernels\.\(\*Set\)\.MulCodes`),
-		ruleFor("fp32 tile", `/kernels\.\(\*Set\)\.multiply`),
+		ruleFor("int16 tile", `/kernels\.tileInt16`),
+		ruleFor("fp32 tile", `/kernels\.(tile(AVX|NEON)|portableTile$)`),
+		ruleFor("round to int16", `/kernels\.\(\*Set\)\.(MulWords|Words)$`),
 		ruleFor("widen and transpose", `/kernels\.(\(\*Set\)\.(MulWeights|Transpose)|Widen)$`),
 		ruleFor("norm", `/kernels\.\(\*Set\)\.Norm`),
 		ruleFor("quantise", `/kernels\.\(\*Set\)\.Quantize`),
@@ -96,7 +99,7 @@ func (r *Report) addProfile(p *profile.Profile) error {
 	}
 	r.addBreakdown(p, StageSection, "stage", stageRules, "Go's runtime")
 	r.addBreakdown(p, KernelSection, "kernel", kernelRules, "no kernel")
-	r.Notef("Times are CPU time, summed over the threads. In fast, the fp32 linear layers are the re-checks, the scorer and any layers kept exact.")
+	r.Notef("Times are CPU time, summed over the threads. In fast, the int16 and fp32 linear layers are the re-checks, the scorer and any layers kept exact.")
 	return nil
 }
 

@@ -14,8 +14,8 @@ const (
 	worstDrift = 0.02
 	// toleranceFactor is the tolerance in units of the typical error of a difference of logits.
 	toleranceFactor = 4
-	// finerFactor is the same for Int16. Its error is so small that covering the long tail costs little.
-	finerFactor = 20
+	// finerFactor is the same for Int16, whose error is so small that more of the long tail can be covered.
+	finerFactor = 10
 )
 
 // selfCheck compares the packed model with the original on sequences that packing has not seen. It keeps in

@@ -107,7 +107,7 @@ func (s sheet) addWorkloads(fast *entrant) {
 		for _, o := range s.firstPass(fast, i) {
 			tokens += float64(o.tokens)
 			for _, answer := range o.answers {
-				if questions++; answer.Precision == laya.Exact {
+				if questions++; answer.Precision != laya.Fast {
 					rechecked++
 				}
 			}
