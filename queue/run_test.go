@@ -310,7 +310,8 @@ func TestWithNoNotifyAWaitingJobLogsWhyAndItsErrorSaysSo(t *testing.T) {
 	job := tinyJob()
 	job.Lease = minLease
 	var err error
-	for _, err = range Run(ctx, client, job, rowsOf(numbered(1))) {
+	for _, ended := range Run(ctx, client, job, rowsOf(numbered(1))) {
+		err = ended
 	}
 	if !errors.Is(err, context.Canceled) || !strings.Contains(err.Error(), fmt.Sprintf("it needs %v, %s", job.Model, reason)) {
 		t.Error(err)

@@ -3,6 +3,7 @@ package embedded
 import (
 	"crypto/tls"
 	"crypto/x509"
+	"errors"
 	"net/http/httptest"
 	"os/exec"
 	"strings"
@@ -54,7 +55,7 @@ func TestTheLoginAndTLSAreRequiredAndThePortAndFolderAreNotShared(t *testing.T) 
 	}
 	own.Close()
 	for want, second := range map[string]Config{"another process hosts": config, "listen": {Dir: t.TempDir(), Addr: s.Addr()}} {
-		if _, err := Start(t.Context(), second); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Start(t.Context(), second); err == nil || !strings.Contains(err.Error(), want) || errors.Is(err, ErrInUse) != (second.Dir == config.Dir) {
 			t.Errorf("got %v, not %q", err, want)
 		}
 	}
