@@ -6470,13 +6470,16 @@ TEXT ·wordsF32AVX2(SB), NOSPLIT, $0-88
 	JL   done2
 
 loop1:
+	LEAQ   (AX), DX
+	LEAQ   (BX), SI
+	MOVQ   k+80(FP), SI
+	LEAQ   (BX)(SI*2), SI
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	LEAQ   (AX), DX
-	MOVQ   k+80(FP), SI
-	CMPQ   SI, $0x20
+	MOVQ   k+80(FP), DI
+	CMPQ   DI, $0x20
 	JL     done4
 
 loop3:
@@ -6489,8 +6492,8 @@ loop3:
 	VFMADD231PS Y6, Y6, Y2
 	VFMADD231PS Y7, Y7, Y3
 	LEAQ        128(DX), DX
-	LEAQ        -32(SI), SI
-	CMPQ        SI, $0x20
+	LEAQ        -32(DI), DI
+	CMPQ        DI, $0x20
 	JGE         loop3
 
 done4:
@@ -6508,51 +6511,70 @@ done4:
 	VSQRTPS      Y0, Y0
 	VBROADCASTSS constant25<>+0(SB), Y1
 	VMULPS       Y1, Y0, Y0
-	VBROADCASTSS constant0<>+0(SB), Y1
-	VDIVPS       Y0, Y1, Y1
-	VBROADCASTSS constant3<>+0(SB), Y2
-	VBROADCASTSS constant26<>+0(SB), Y3
-	LEAQ         (BX), DX
-	LEAQ         (AX), SI
-	MOVQ         k+80(FP), DI
-	CMPQ         DI, $0x20
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y0, 32(SI)
+	MOVQ         stride+72(FP), DX
+	LEAQ         (AX)(DX*1), AX
+	MOVQ         dst_Stride+40(FP), DX
+	LEAQ         (BX)(DX*4), BX
+	LEAQ         -1(CX), CX
+	CMPQ         CX, $0x01
+	JGE          loop1
+
+done2:
+	VBROADCASTSS constant3<>+0(SB), Y0
+	VBROADCASTSS constant26<>+0(SB), Y1
+	MOVQ         src_base+48(FP), AX
+	MOVQ         dst_Data_base+0(FP), BX
+	MOVQ         dst_Rows+24(FP), CX
+	CMPQ         CX, $0x01
 	JL           done6
 
 loop5:
-	VMOVUPS     (SI), Y4
-	VMOVUPS     32(SI), Y5
-	VMOVUPS     64(SI), Y6
-	VMOVUPS     96(SI), Y7
-	VFMADD213PS Y2, Y1, Y4
-	VFMADD213PS Y2, Y1, Y5
-	VFMADD213PS Y2, Y1, Y6
-	VFMADD213PS Y2, Y1, Y7
-	VANDPS      Y3, Y4, Y4
-	VANDPS      Y3, Y5, Y5
+	LEAQ         (AX), DX
+	LEAQ         (BX), SI
+	MOVQ         k+80(FP), DI
+	LEAQ         (BX)(DI*2), DI
+	VBROADCASTSS constant0<>+0(SB), Y2
+	VBROADCASTSS (DI), Y3
+	VDIVPS       Y3, Y2, Y2
+	MOVQ         k+80(FP), DI
+	CMPQ         DI, $0x20
+	JL           done8
+
+loop7:
+	VMOVUPS     (DX), Y3
+	VMOVUPS     32(DX), Y4
+	VMOVUPS     64(DX), Y5
+	VMOVUPS     96(DX), Y6
+	VFMADD213PS Y0, Y2, Y3
+	VFMADD213PS Y0, Y2, Y4
+	VFMADD213PS Y0, Y2, Y5
+	VFMADD213PS Y0, Y2, Y6
+	VANDPS      Y1, Y3, Y3
+	VANDPS      Y1, Y4, Y4
+	VPSLLD      $0x10, Y5, Y5
 	VPSLLD      $0x10, Y6, Y6
-	VPSLLD      $0x10, Y7, Y7
+	VXORPS      Y5, Y3, Y3
 	VXORPS      Y6, Y4, Y4
-	VXORPS      Y7, Y5, Y5
-	VMOVUPS     Y4, (DX)
-	VMOVUPS     Y5, 32(DX)
-	LEAQ        64(DX), DX
-	LEAQ        128(SI), SI
+	VMOVUPS     Y3, (SI)
+	VMOVUPS     Y4, 32(SI)
+	LEAQ        64(SI), SI
+	LEAQ        128(DX), DX
 	LEAQ        -32(DI), DI
 	CMPQ        DI, $0x20
-	JGE         loop5
+	JGE         loop7
+
+done8:
+	MOVQ stride+72(FP), DX
+	LEAQ (AX)(DX*1), AX
+	MOVQ dst_Stride+40(FP), DX
+	LEAQ (BX)(DX*4), BX
+	LEAQ -1(CX), CX
+	CMPQ CX, $0x01
+	JGE  loop5
 
 done6:
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y0, 32(DX)
-	MOVQ    stride+72(FP), DX
-	LEAQ    (AX)(DX*1), AX
-	MOVQ    dst_Stride+40(FP), DX
-	LEAQ    (BX)(DX*4), BX
-	LEAQ    -1(CX), CX
-	CMPQ    CX, $0x01
-	JGE     loop1
-
-done2:
 	VZEROUPPER
 	RET
 
@@ -6575,13 +6597,16 @@ TEXT ·wordsF16AVX2(SB), NOSPLIT, $0-88
 	JL   done2
 
 loop1:
+	LEAQ   (AX), DX
+	LEAQ   (BX), SI
+	MOVQ   k+80(FP), SI
+	LEAQ   (BX)(SI*2), SI
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	LEAQ   (AX), DX
-	MOVQ   k+80(FP), SI
-	CMPQ   SI, $0x20
+	MOVQ   k+80(FP), DI
+	CMPQ   DI, $0x20
 	JL     done4
 
 loop3:
@@ -6598,8 +6623,8 @@ loop3:
 	VFMADD231PS Y6, Y6, Y2
 	VFMADD231PS Y7, Y7, Y3
 	LEAQ        64(DX), DX
-	LEAQ        -32(SI), SI
-	CMPQ        SI, $0x20
+	LEAQ        -32(DI), DI
+	CMPQ        DI, $0x20
 	JGE         loop3
 
 done4:
@@ -6617,55 +6642,74 @@ done4:
 	VSQRTPS      Y0, Y0
 	VBROADCASTSS constant25<>+0(SB), Y1
 	VMULPS       Y1, Y0, Y0
-	VBROADCASTSS constant0<>+0(SB), Y1
-	VDIVPS       Y0, Y1, Y1
-	VBROADCASTSS constant3<>+0(SB), Y2
-	VBROADCASTSS constant26<>+0(SB), Y3
-	LEAQ         (BX), DX
-	LEAQ         (AX), SI
-	MOVQ         k+80(FP), DI
-	CMPQ         DI, $0x20
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y0, 32(SI)
+	MOVQ         stride+72(FP), DX
+	LEAQ         (AX)(DX*1), AX
+	MOVQ         dst_Stride+40(FP), DX
+	LEAQ         (BX)(DX*4), BX
+	LEAQ         -1(CX), CX
+	CMPQ         CX, $0x01
+	JGE          loop1
+
+done2:
+	VBROADCASTSS constant3<>+0(SB), Y0
+	VBROADCASTSS constant26<>+0(SB), Y1
+	MOVQ         src_base+48(FP), AX
+	MOVQ         dst_Data_base+0(FP), BX
+	MOVQ         dst_Rows+24(FP), CX
+	CMPQ         CX, $0x01
 	JL           done6
 
 loop5:
-	VMOVUPS     (SI), X4
-	VMOVUPS     16(SI), X5
-	VMOVUPS     32(SI), X6
-	VMOVUPS     48(SI), X7
+	LEAQ         (AX), DX
+	LEAQ         (BX), SI
+	MOVQ         k+80(FP), DI
+	LEAQ         (BX)(DI*2), DI
+	VBROADCASTSS constant0<>+0(SB), Y2
+	VBROADCASTSS (DI), Y3
+	VDIVPS       Y3, Y2, Y2
+	MOVQ         k+80(FP), DI
+	CMPQ         DI, $0x20
+	JL           done8
+
+loop7:
+	VMOVUPS     (DX), X3
+	VMOVUPS     16(DX), X4
+	VMOVUPS     32(DX), X5
+	VMOVUPS     48(DX), X6
+	VCVTPH2PS   X3, Y3
 	VCVTPH2PS   X4, Y4
 	VCVTPH2PS   X5, Y5
 	VCVTPH2PS   X6, Y6
-	VCVTPH2PS   X7, Y7
-	VFMADD213PS Y2, Y1, Y4
-	VFMADD213PS Y2, Y1, Y5
-	VFMADD213PS Y2, Y1, Y6
-	VFMADD213PS Y2, Y1, Y7
-	VANDPS      Y3, Y4, Y4
-	VANDPS      Y3, Y5, Y5
+	VFMADD213PS Y0, Y2, Y3
+	VFMADD213PS Y0, Y2, Y4
+	VFMADD213PS Y0, Y2, Y5
+	VFMADD213PS Y0, Y2, Y6
+	VANDPS      Y1, Y3, Y3
+	VANDPS      Y1, Y4, Y4
+	VPSLLD      $0x10, Y5, Y5
 	VPSLLD      $0x10, Y6, Y6
-	VPSLLD      $0x10, Y7, Y7
+	VXORPS      Y5, Y3, Y3
 	VXORPS      Y6, Y4, Y4
-	VXORPS      Y7, Y5, Y5
-	VMOVUPS     Y4, (DX)
-	VMOVUPS     Y5, 32(DX)
-	LEAQ        64(DX), DX
+	VMOVUPS     Y3, (SI)
+	VMOVUPS     Y4, 32(SI)
 	LEAQ        64(SI), SI
+	LEAQ        64(DX), DX
 	LEAQ        -32(DI), DI
 	CMPQ        DI, $0x20
-	JGE         loop5
+	JGE         loop7
+
+done8:
+	MOVQ stride+72(FP), DX
+	LEAQ (AX)(DX*1), AX
+	MOVQ dst_Stride+40(FP), DX
+	LEAQ (BX)(DX*4), BX
+	LEAQ -1(CX), CX
+	CMPQ CX, $0x01
+	JGE  loop5
 
 done6:
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y0, 32(DX)
-	MOVQ    stride+72(FP), DX
-	LEAQ    (AX)(DX*1), AX
-	MOVQ    dst_Stride+40(FP), DX
-	LEAQ    (BX)(DX*4), BX
-	LEAQ    -1(CX), CX
-	CMPQ    CX, $0x01
-	JGE     loop1
-
-done2:
 	VZEROUPPER
 	RET
 
@@ -6679,13 +6723,16 @@ TEXT ·wordsBF16AVX2(SB), NOSPLIT, $0-88
 	JL   done2
 
 loop1:
+	LEAQ   (AX), DX
+	LEAQ   (BX), SI
+	MOVQ   k+80(FP), SI
+	LEAQ   (BX)(SI*2), SI
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	LEAQ   (AX), DX
-	MOVQ   k+80(FP), SI
-	CMPQ   SI, $0x20
+	MOVQ   k+80(FP), DI
+	CMPQ   DI, $0x20
 	JL     done4
 
 loop3:
@@ -6706,8 +6753,8 @@ loop3:
 	VFMADD231PS Y6, Y6, Y2
 	VFMADD231PS Y7, Y7, Y3
 	LEAQ        64(DX), DX
-	LEAQ        -32(SI), SI
-	CMPQ        SI, $0x20
+	LEAQ        -32(DI), DI
+	CMPQ        DI, $0x20
 	JGE         loop3
 
 done4:
@@ -6725,59 +6772,78 @@ done4:
 	VSQRTPS      Y0, Y0
 	VBROADCASTSS constant25<>+0(SB), Y1
 	VMULPS       Y1, Y0, Y0
-	VBROADCASTSS constant0<>+0(SB), Y1
-	VDIVPS       Y0, Y1, Y1
-	VBROADCASTSS constant3<>+0(SB), Y2
-	VBROADCASTSS constant26<>+0(SB), Y3
-	LEAQ         (BX), DX
-	LEAQ         (AX), SI
-	MOVQ         k+80(FP), DI
-	CMPQ         DI, $0x20
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y0, 32(SI)
+	MOVQ         stride+72(FP), DX
+	LEAQ         (AX)(DX*1), AX
+	MOVQ         dst_Stride+40(FP), DX
+	LEAQ         (BX)(DX*4), BX
+	LEAQ         -1(CX), CX
+	CMPQ         CX, $0x01
+	JGE          loop1
+
+done2:
+	VBROADCASTSS constant3<>+0(SB), Y0
+	VBROADCASTSS constant26<>+0(SB), Y1
+	MOVQ         src_base+48(FP), AX
+	MOVQ         dst_Data_base+0(FP), BX
+	MOVQ         dst_Rows+24(FP), CX
+	CMPQ         CX, $0x01
 	JL           done6
 
 loop5:
-	VMOVUPS     (SI), X4
-	VMOVUPS     16(SI), X5
-	VMOVUPS     32(SI), X6
-	VMOVUPS     48(SI), X7
+	LEAQ         (AX), DX
+	LEAQ         (BX), SI
+	MOVQ         k+80(FP), DI
+	LEAQ         (BX)(DI*2), DI
+	VBROADCASTSS constant0<>+0(SB), Y2
+	VBROADCASTSS (DI), Y3
+	VDIVPS       Y3, Y2, Y2
+	MOVQ         k+80(FP), DI
+	CMPQ         DI, $0x20
+	JL           done8
+
+loop7:
+	VMOVUPS     (DX), X3
+	VMOVUPS     16(DX), X4
+	VMOVUPS     32(DX), X5
+	VMOVUPS     48(DX), X6
+	VPMOVZXWD   X3, Y3
+	VPSLLD      $0x10, Y3, Y3
 	VPMOVZXWD   X4, Y4
 	VPSLLD      $0x10, Y4, Y4
 	VPMOVZXWD   X5, Y5
 	VPSLLD      $0x10, Y5, Y5
 	VPMOVZXWD   X6, Y6
 	VPSLLD      $0x10, Y6, Y6
-	VPMOVZXWD   X7, Y7
-	VPSLLD      $0x10, Y7, Y7
-	VFMADD213PS Y2, Y1, Y4
-	VFMADD213PS Y2, Y1, Y5
-	VFMADD213PS Y2, Y1, Y6
-	VFMADD213PS Y2, Y1, Y7
-	VANDPS      Y3, Y4, Y4
-	VANDPS      Y3, Y5, Y5
+	VFMADD213PS Y0, Y2, Y3
+	VFMADD213PS Y0, Y2, Y4
+	VFMADD213PS Y0, Y2, Y5
+	VFMADD213PS Y0, Y2, Y6
+	VANDPS      Y1, Y3, Y3
+	VANDPS      Y1, Y4, Y4
+	VPSLLD      $0x10, Y5, Y5
 	VPSLLD      $0x10, Y6, Y6
-	VPSLLD      $0x10, Y7, Y7
+	VXORPS      Y5, Y3, Y3
 	VXORPS      Y6, Y4, Y4
-	VXORPS      Y7, Y5, Y5
-	VMOVUPS     Y4, (DX)
-	VMOVUPS     Y5, 32(DX)
-	LEAQ        64(DX), DX
+	VMOVUPS     Y3, (SI)
+	VMOVUPS     Y4, 32(SI)
 	LEAQ        64(SI), SI
+	LEAQ        64(DX), DX
 	LEAQ        -32(DI), DI
 	CMPQ        DI, $0x20
-	JGE         loop5
+	JGE         loop7
+
+done8:
+	MOVQ stride+72(FP), DX
+	LEAQ (AX)(DX*1), AX
+	MOVQ dst_Stride+40(FP), DX
+	LEAQ (BX)(DX*4), BX
+	LEAQ -1(CX), CX
+	CMPQ CX, $0x01
+	JGE  loop5
 
 done6:
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y0, 32(DX)
-	MOVQ    stride+72(FP), DX
-	LEAQ    (AX)(DX*1), AX
-	MOVQ    dst_Stride+40(FP), DX
-	LEAQ    (BX)(DX*4), BX
-	LEAQ    -1(CX), CX
-	CMPQ    CX, $0x01
-	JGE     loop1
-
-done2:
 	VZEROUPPER
 	RET
 

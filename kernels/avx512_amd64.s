@@ -9050,11 +9050,14 @@ TEXT ·wordsF32AVX512(SB), NOSPLIT, $0-88
 	JL   done2
 
 loop1:
+	LEAQ   (AX), DX
+	LEAQ   (BX), SI
+	MOVQ   k+80(FP), SI
+	LEAQ   (BX)(SI*2), SI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	LEAQ   (AX), DX
-	MOVQ   k+80(FP), SI
-	CMPQ   SI, $0x20
+	MOVQ   k+80(FP), DI
+	CMPQ   DI, $0x20
 	JL     done4
 
 loop3:
@@ -9063,8 +9066,8 @@ loop3:
 	VFMADD231PS Z2, Z2, Z0
 	VFMADD231PS Z3, Z3, Z1
 	LEAQ        128(DX), DX
-	LEAQ        -32(SI), SI
-	CMPQ        SI, $0x20
+	LEAQ        -32(DI), DI
+	CMPQ        DI, $0x20
 	JGE         loop3
 
 done4:
@@ -9082,42 +9085,61 @@ done4:
 	VSQRTPS      Z0, Z0
 	VBROADCASTSS constant26<>+0(SB), Z1
 	VMULPS       Z1, Z0, Z0
-	VBROADCASTSS constant0<>+0(SB), Z1
-	VDIVPS       Z0, Z1, Z1
-	VBROADCASTSS constant3<>+0(SB), Z2
-	VBROADCASTSS constant27<>+0(SB), Z3
-	LEAQ         (BX), DX
-	LEAQ         (AX), SI
-	MOVQ         k+80(FP), DI
-	CMPQ         DI, $0x20
+	VMOVUPS      Z0, (SI)
+	MOVQ         stride+72(FP), DX
+	LEAQ         (AX)(DX*1), AX
+	MOVQ         dst_Stride+40(FP), DX
+	LEAQ         (BX)(DX*4), BX
+	LEAQ         -1(CX), CX
+	CMPQ         CX, $0x01
+	JGE          loop1
+
+done2:
+	VBROADCASTSS constant3<>+0(SB), Z0
+	VBROADCASTSS constant27<>+0(SB), Z1
+	MOVQ         src_base+48(FP), AX
+	MOVQ         dst_Data_base+0(FP), BX
+	MOVQ         dst_Rows+24(FP), CX
+	CMPQ         CX, $0x01
 	JL           done6
 
 loop5:
-	VMOVUPS     (SI), Z4
-	VMOVUPS     64(SI), Z5
-	VFMADD213PS Z2, Z1, Z4
-	VFMADD213PS Z2, Z1, Z5
-	VANDPS      Z3, Z4, Z4
-	VPSLLD      $0x10, Z5, Z5
-	VXORPS      Z5, Z4, Z4
-	VMOVUPS     Z4, (DX)
-	LEAQ        64(DX), DX
-	LEAQ        128(SI), SI
+	LEAQ         (AX), DX
+	LEAQ         (BX), SI
+	MOVQ         k+80(FP), DI
+	LEAQ         (BX)(DI*2), DI
+	VBROADCASTSS constant0<>+0(SB), Z2
+	VBROADCASTSS (DI), Z3
+	VDIVPS       Z3, Z2, Z2
+	MOVQ         k+80(FP), DI
+	CMPQ         DI, $0x20
+	JL           done8
+
+loop7:
+	VMOVUPS     (DX), Z3
+	VMOVUPS     64(DX), Z4
+	VFMADD213PS Z0, Z2, Z3
+	VFMADD213PS Z0, Z2, Z4
+	VANDPS      Z1, Z3, Z3
+	VPSLLD      $0x10, Z4, Z4
+	VXORPS      Z4, Z3, Z3
+	VMOVUPS     Z3, (SI)
+	LEAQ        64(SI), SI
+	LEAQ        128(DX), DX
 	LEAQ        -32(DI), DI
 	CMPQ        DI, $0x20
-	JGE         loop5
+	JGE         loop7
+
+done8:
+	MOVQ stride+72(FP), DX
+	LEAQ (AX)(DX*1), AX
+	MOVQ dst_Stride+40(FP), DX
+	LEAQ (BX)(DX*4), BX
+	LEAQ -1(CX), CX
+	CMPQ CX, $0x01
+	JGE  loop5
 
 done6:
-	VMOVUPS Z0, (DX)
-	MOVQ    stride+72(FP), DX
-	LEAQ    (AX)(DX*1), AX
-	MOVQ    dst_Stride+40(FP), DX
-	LEAQ    (BX)(DX*4), BX
-	LEAQ    -1(CX), CX
-	CMPQ    CX, $0x01
-	JGE     loop1
-
-done2:
 	VZEROUPPER
 	RET
 
@@ -9140,11 +9162,14 @@ TEXT ·wordsF16AVX512(SB), NOSPLIT, $0-88
 	JL   done2
 
 loop1:
+	LEAQ   (AX), DX
+	LEAQ   (BX), SI
+	MOVQ   k+80(FP), SI
+	LEAQ   (BX)(SI*2), SI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	LEAQ   (AX), DX
-	MOVQ   k+80(FP), SI
-	CMPQ   SI, $0x20
+	MOVQ   k+80(FP), DI
+	CMPQ   DI, $0x20
 	JL     done4
 
 loop3:
@@ -9155,8 +9180,8 @@ loop3:
 	VFMADD231PS Z2, Z2, Z0
 	VFMADD231PS Z3, Z3, Z1
 	LEAQ        64(DX), DX
-	LEAQ        -32(SI), SI
-	CMPQ        SI, $0x20
+	LEAQ        -32(DI), DI
+	CMPQ        DI, $0x20
 	JGE         loop3
 
 done4:
@@ -9174,44 +9199,63 @@ done4:
 	VSQRTPS      Z0, Z0
 	VBROADCASTSS constant26<>+0(SB), Z1
 	VMULPS       Z1, Z0, Z0
-	VBROADCASTSS constant0<>+0(SB), Z1
-	VDIVPS       Z0, Z1, Z1
-	VBROADCASTSS constant3<>+0(SB), Z2
-	VBROADCASTSS constant27<>+0(SB), Z3
-	LEAQ         (BX), DX
-	LEAQ         (AX), SI
-	MOVQ         k+80(FP), DI
-	CMPQ         DI, $0x20
+	VMOVUPS      Z0, (SI)
+	MOVQ         stride+72(FP), DX
+	LEAQ         (AX)(DX*1), AX
+	MOVQ         dst_Stride+40(FP), DX
+	LEAQ         (BX)(DX*4), BX
+	LEAQ         -1(CX), CX
+	CMPQ         CX, $0x01
+	JGE          loop1
+
+done2:
+	VBROADCASTSS constant3<>+0(SB), Z0
+	VBROADCASTSS constant27<>+0(SB), Z1
+	MOVQ         src_base+48(FP), AX
+	MOVQ         dst_Data_base+0(FP), BX
+	MOVQ         dst_Rows+24(FP), CX
+	CMPQ         CX, $0x01
 	JL           done6
 
 loop5:
-	VMOVUPS     (SI), Y4
-	VMOVUPS     32(SI), Y5
+	LEAQ         (AX), DX
+	LEAQ         (BX), SI
+	MOVQ         k+80(FP), DI
+	LEAQ         (BX)(DI*2), DI
+	VBROADCASTSS constant0<>+0(SB), Z2
+	VBROADCASTSS (DI), Z3
+	VDIVPS       Z3, Z2, Z2
+	MOVQ         k+80(FP), DI
+	CMPQ         DI, $0x20
+	JL           done8
+
+loop7:
+	VMOVUPS     (DX), Y3
+	VMOVUPS     32(DX), Y4
+	VCVTPH2PS   Y3, Z3
 	VCVTPH2PS   Y4, Z4
-	VCVTPH2PS   Y5, Z5
-	VFMADD213PS Z2, Z1, Z4
-	VFMADD213PS Z2, Z1, Z5
-	VANDPS      Z3, Z4, Z4
-	VPSLLD      $0x10, Z5, Z5
-	VXORPS      Z5, Z4, Z4
-	VMOVUPS     Z4, (DX)
-	LEAQ        64(DX), DX
+	VFMADD213PS Z0, Z2, Z3
+	VFMADD213PS Z0, Z2, Z4
+	VANDPS      Z1, Z3, Z3
+	VPSLLD      $0x10, Z4, Z4
+	VXORPS      Z4, Z3, Z3
+	VMOVUPS     Z3, (SI)
 	LEAQ        64(SI), SI
+	LEAQ        64(DX), DX
 	LEAQ        -32(DI), DI
 	CMPQ        DI, $0x20
-	JGE         loop5
+	JGE         loop7
+
+done8:
+	MOVQ stride+72(FP), DX
+	LEAQ (AX)(DX*1), AX
+	MOVQ dst_Stride+40(FP), DX
+	LEAQ (BX)(DX*4), BX
+	LEAQ -1(CX), CX
+	CMPQ CX, $0x01
+	JGE  loop5
 
 done6:
-	VMOVUPS Z0, (DX)
-	MOVQ    stride+72(FP), DX
-	LEAQ    (AX)(DX*1), AX
-	MOVQ    dst_Stride+40(FP), DX
-	LEAQ    (BX)(DX*4), BX
-	LEAQ    -1(CX), CX
-	CMPQ    CX, $0x01
-	JGE     loop1
-
-done2:
 	VZEROUPPER
 	RET
 
@@ -9225,11 +9269,14 @@ TEXT ·wordsBF16AVX512(SB), NOSPLIT, $0-88
 	JL   done2
 
 loop1:
+	LEAQ   (AX), DX
+	LEAQ   (BX), SI
+	MOVQ   k+80(FP), SI
+	LEAQ   (BX)(SI*2), SI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	LEAQ   (AX), DX
-	MOVQ   k+80(FP), SI
-	CMPQ   SI, $0x20
+	MOVQ   k+80(FP), DI
+	CMPQ   DI, $0x20
 	JL     done4
 
 loop3:
@@ -9242,8 +9289,8 @@ loop3:
 	VFMADD231PS Z2, Z2, Z0
 	VFMADD231PS Z3, Z3, Z1
 	LEAQ        64(DX), DX
-	LEAQ        -32(SI), SI
-	CMPQ        SI, $0x20
+	LEAQ        -32(DI), DI
+	CMPQ        DI, $0x20
 	JGE         loop3
 
 done4:
@@ -9261,46 +9308,65 @@ done4:
 	VSQRTPS      Z0, Z0
 	VBROADCASTSS constant26<>+0(SB), Z1
 	VMULPS       Z1, Z0, Z0
-	VBROADCASTSS constant0<>+0(SB), Z1
-	VDIVPS       Z0, Z1, Z1
-	VBROADCASTSS constant3<>+0(SB), Z2
-	VBROADCASTSS constant27<>+0(SB), Z3
-	LEAQ         (BX), DX
-	LEAQ         (AX), SI
-	MOVQ         k+80(FP), DI
-	CMPQ         DI, $0x20
+	VMOVUPS      Z0, (SI)
+	MOVQ         stride+72(FP), DX
+	LEAQ         (AX)(DX*1), AX
+	MOVQ         dst_Stride+40(FP), DX
+	LEAQ         (BX)(DX*4), BX
+	LEAQ         -1(CX), CX
+	CMPQ         CX, $0x01
+	JGE          loop1
+
+done2:
+	VBROADCASTSS constant3<>+0(SB), Z0
+	VBROADCASTSS constant27<>+0(SB), Z1
+	MOVQ         src_base+48(FP), AX
+	MOVQ         dst_Data_base+0(FP), BX
+	MOVQ         dst_Rows+24(FP), CX
+	CMPQ         CX, $0x01
 	JL           done6
 
 loop5:
-	VMOVUPS     (SI), Y4
-	VMOVUPS     32(SI), Y5
+	LEAQ         (AX), DX
+	LEAQ         (BX), SI
+	MOVQ         k+80(FP), DI
+	LEAQ         (BX)(DI*2), DI
+	VBROADCASTSS constant0<>+0(SB), Z2
+	VBROADCASTSS (DI), Z3
+	VDIVPS       Z3, Z2, Z2
+	MOVQ         k+80(FP), DI
+	CMPQ         DI, $0x20
+	JL           done8
+
+loop7:
+	VMOVUPS     (DX), Y3
+	VMOVUPS     32(DX), Y4
+	VPMOVZXWD   Y3, Z3
+	VPSLLD      $0x10, Z3, Z3
 	VPMOVZXWD   Y4, Z4
 	VPSLLD      $0x10, Z4, Z4
-	VPMOVZXWD   Y5, Z5
-	VPSLLD      $0x10, Z5, Z5
-	VFMADD213PS Z2, Z1, Z4
-	VFMADD213PS Z2, Z1, Z5
-	VANDPS      Z3, Z4, Z4
-	VPSLLD      $0x10, Z5, Z5
-	VXORPS      Z5, Z4, Z4
-	VMOVUPS     Z4, (DX)
-	LEAQ        64(DX), DX
+	VFMADD213PS Z0, Z2, Z3
+	VFMADD213PS Z0, Z2, Z4
+	VANDPS      Z1, Z3, Z3
+	VPSLLD      $0x10, Z4, Z4
+	VXORPS      Z4, Z3, Z3
+	VMOVUPS     Z3, (SI)
 	LEAQ        64(SI), SI
+	LEAQ        64(DX), DX
 	LEAQ        -32(DI), DI
 	CMPQ        DI, $0x20
-	JGE         loop5
+	JGE         loop7
+
+done8:
+	MOVQ stride+72(FP), DX
+	LEAQ (AX)(DX*1), AX
+	MOVQ dst_Stride+40(FP), DX
+	LEAQ (BX)(DX*4), BX
+	LEAQ -1(CX), CX
+	CMPQ CX, $0x01
+	JGE  loop5
 
 done6:
-	VMOVUPS Z0, (DX)
-	MOVQ    stride+72(FP), DX
-	LEAQ    (AX)(DX*1), AX
-	MOVQ    dst_Stride+40(FP), DX
-	LEAQ    (BX)(DX*4), BX
-	LEAQ    -1(CX), CX
-	CMPQ    CX, $0x01
-	JGE     loop1
-
-done2:
 	VZEROUPPER
 	RET
 

@@ -72,11 +72,11 @@ func TestAModuleThatImportsTheLibraryWorksAndLinksLittle(t *testing.T) {
 	h := newHome(t)
 	h.importer(`package main
 
-import ("context"; "fmt"; "`+module+`/laya")
+import ("context"; "fmt"; "` + module + `/laya")
 
 func main() {
 	ctx := context.Background()
-	`+goExamples(pages()["README"])[0]+`
+	` + goExamples(pages()["README"])[0] + `
 	if err != nil { panic(err) }
 	fmt.Printf("{\"department\": %q, \"urgency\": %d, \"needs_human\": %t}", ticket.Department, ticket.Urgency, ticket.NeedsHuman)
 }`)

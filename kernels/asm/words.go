@@ -1,5 +1,7 @@
 package main
 
+import "slices"
+
 const (
 	int16Field = "tileInt16"
 	// wordNorm is the norm of a block's 16-bit codes before rounding, which adds at most 12.
@@ -24,31 +26,37 @@ func wordKernels() []kernel {
 // Of every 32 values, a lane holds j and j+16, so packing needs no shuffles.
 func words(size int, widen op) func(*machine) {
 	return func(m *machine) {
-		src := m.arg("src_base")
-		eachTwoVectors := func(body func(x vector)) {
-			from := m.copyOf(src)
+		eachRow := func(body func(src, dst, step *register)) {
+			src := m.arg("src_base")
+			m.eachRow(func(row []*register) {
+				body(m.copyOf(src), m.copyOf(row[0]), m.general(opIndex, 1, row[0], m.arg("k")))
+				m.advanceBy(m.arg("stride"), 0, src)
+			}, "dst")
+		}
+		eachTwoVectors := func(src *register, body func(x vector)) {
 			m.repeat(m.arg("k"), 2*lanes, func() {
-				body(readWidened(m, at(from, 0), 2, size, widen))
-				m.advance(2*lanes*size, from)
+				body(readWidened(m, at(src, 0), 2, size, widen))
+				m.advance(2*lanes*size, src)
 			})
 		}
-		m.eachRow(func(row []*register) {
+		// All steps come first, so that no row's rounding waits for its square root.
+		eachRow(func(src, _, step *register) {
 			squares := m.zeros(2)
-			eachTwoVectors(func(x vector) { m.update(squares, opMulAdd, x, x) })
+			eachTwoVectors(src, func(x vector) { m.update(squares, opMulAdd, x, x) })
 			// The addend covers squares that underflow.
-			step := m.mul(m.do(opSqrt, m.add(m.fold(opAdd, squares), m.number(0x1p-100))), m.number(1.0/wordNorm))
-			// A sum with 1.5 * 2^23 has the rounded integer in its low bits.
-			perStep, rounder, low, dst := m.do(opDiv, m.number(1), step), m.number(0x1.8p23), m.bits(0xffff), m.copyOf(row[0])
-			eachTwoVectors(func(x vector) {
+			norm := m.do(opSqrt, m.add(m.fold(opAdd, squares), m.number(0x1p-100)))
+			m.write(at(step, 0), slices.Repeat(m.mul(norm, m.number(1.0/wordNorm)), m.span(1)))
+		})
+		// A sum with 1.5 * 2^23 has the rounded integer in its low bits.
+		rounder, low := m.number(0x1.8p23), m.bits(0xffff)
+		eachRow(func(src, dst, step *register) {
+			perStep := m.do(opDiv, m.number(1), m.spread(at(step, 0)))
+			eachTwoVectors(src, func(x vector) {
 				codes := m.do(opMulAdd, rounder, x, perStep)
 				m.write(at(dst, 0), m.do(opXor, m.do(opAnd, codes[:m.span(1)], low), m.doWith(opShiftLeft, 16, codes[m.span(1):])))
 				m.advance(vectorBytes, dst)
 			})
-			for i := range m.span(1) {
-				m.write(at(dst, i*m.registerBytes), step)
-			}
-			m.advanceBy(m.arg("stride"), 0, src)
-		}, "dst")
+		})
 	}
 }
 
