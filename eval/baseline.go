@@ -87,10 +87,10 @@ func (m *Metrics) UnmarshalJSON(data []byte) error {
 
 // Covers refuses rows that are not those of the report, as [Report.Compare] would after the model had run.
 func (r *Report) Covers(rows []Row) error {
-	var outcomes []Outcome
+	var outcomes []*Outcome
 	for i, row := range rows {
 		for j, q := range row.Questions[:min(len(row.Questions), len(row.Labels))] {
-			outcomes = append(outcomes, Outcome{Row: &rows[i], Question: q, Label: row.Labels[j]})
+			outcomes = append(outcomes, &Outcome{Row: &rows[i], Question: q, Label: row.Labels[j]})
 		}
 	}
 	var run Report

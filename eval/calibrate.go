@@ -55,7 +55,7 @@ type Fit struct {
 //
 // Thresholds hold only for the calibration that they were tested with. If none are asked for, the calibration that is
 // returned is fitted again on all rows.
-func Calibrate(outcomes []Outcome, start *laya.Calibration, o FitOptions) (*laya.Calibration, *Report, error) {
+func Calibrate(outcomes []*Outcome, start *laya.Calibration, o FitOptions) (*laya.Calibration, *Report, error) {
 	if err := o.Validate(); err != nil {
 		return nil, nil, err
 	}
@@ -92,20 +92,21 @@ func Calibrate(outcomes []Outcome, start *laya.Calibration, o FitOptions) (*laya
 }
 
 // split keeps each row's answers together.
-func split(outcomes []Outcome, holdOut float64, random *rand.Rand) (fit, held []Outcome) {
+func split(outcomes []*Outcome, holdOut float64, random *rand.Rand) (fit, held []*Outcome) {
 	rows, _ := group(outcomes, rowOf)
 	isHeld := map[*Row]bool{}
 	for _, i := range random.Perm(len(rows))[:int(math.Round(holdOut*float64(len(rows))))] {
 		isHeld[rows[i]] = true
 	}
-	_, parts := group(outcomes, func(o Outcome) bool { return isHeld[o.Row] })
+	_, parts := group(outcomes, func(o *Outcome) bool { return isHeld[o.Row] })
 	return parts[false], parts[true]
 }
 
 // reread gives the outcomes that the model would have had with another calibration.
-func reread(outcomes []Outcome, c *laya.Calibration) []Outcome {
+func reread(outcomes []*Outcome, c *laya.Calibration) []*Outcome {
 	outcomes = slices.Clone(outcomes)
 	for i, o := range outcomes {
+		outcomes[i] = new(*o)
 		outcomes[i].Answer = c.Answer(o.Answer.Question, o.Answer.Logits, o.Row.Language)
 	}
 	return outcomes
@@ -117,7 +118,7 @@ type fitting struct {
 	notes []string
 }
 
-func fitCalibration(outcomes []Outcome, start *laya.Calibration, o FitOptions) fitting {
+func fitCalibration(outcomes []*Outcome, start *laya.Calibration, o FitOptions) fitting {
 	// Whatever was fitted on top of the old temperatures is stale.
 	f := fitting{Calibration: new(*start)}
 	f.ByLanguage, f.Binning, f.MinConfidence = map[string]laya.Temperatures{}, map[string]laya.Bins{}, nil
@@ -126,7 +127,7 @@ func fitCalibration(outcomes []Outcome, start *laya.Calibration, o FitOptions) f
 		f.notes = append(f.notes, "no temperature could be fitted, so the model's own are kept")
 	}
 	if o.ByLanguage {
-		languages, byLanguage := group(only(outcomes, func(o Outcome) bool { return languageOf(o) != "" }), languageOf)
+		languages, byLanguage := group(only(outcomes, func(o *Outcome) bool { return languageOf(o) != "" }), languageOf)
 		if languages == nil {
 			f.notes = append(f.notes, "no row gives its language, so nothing is fitted by language")
 		}
@@ -144,8 +145,8 @@ func fitCalibration(outcomes []Outcome, start *laya.Calibration, o FitOptions) f
 }
 
 // addBins leaves out the languages with their own temperatures, to which bins do not apply.
-func (f *fitting) addBins(outcomes []Outcome) {
-	outcomes = only(outcomes, func(o Outcome) bool { _, own := f.ByLanguage[languageOf(o)]; return !own })
+func (f *fitting) addBins(outcomes []*Outcome) {
+	outcomes = only(outcomes, func(o *Outcome) bool { _, own := f.ByLanguage[languageOf(o)]; return !own })
 	buckets, byBucket := group(reread(outcomes, f.Calibration), bucketOf)
 	for _, bucket := range buckets {
 		if n := len(byBucket[bucket]); n < MinBinningAnswers {
@@ -156,8 +157,8 @@ func (f *fitting) addBins(outcomes []Outcome) {
 	}
 }
 
-func fitThresholds(fit, held []Outcome, o FitOptions, random *rand.Rand) (table []Threshold, _ laya.Thresholds) {
-	key := func(o Outcome) string { return laya.FieldPrefix + fieldOf(o) }
+func fitThresholds(fit, held []*Outcome, o FitOptions, random *rand.Rand) (table []Threshold, _ laya.Thresholds) {
+	key := func(o *Outcome) string { return laya.FieldPrefix + fieldOf(o) }
 	if o.ByBucket {
 		key = bucketOf
 	}
@@ -167,7 +168,7 @@ func fitThresholds(fit, held []Outcome, o FitOptions, random *rand.Rand) (table 
 	thresholds := laya.Thresholds{}
 	for _, k := range keys {
 		// The test needs independent answers, and those about one text are not.
-		var sample []Outcome
+		var sample []*Outcome
 		rows, byRow := group(heldBy[k], rowOf)
 		for _, row := range rows {
 			sample = append(sample, byRow[row][random.IntN(len(byRow[row]))])

@@ -12,7 +12,7 @@ import (
 	"github.com/layago/laya-go/laya"
 )
 
-func calibrate(t *testing.T, outcomes []Outcome, start *laya.Calibration, o FitOptions) (*laya.Calibration, *Report) {
+func calibrate(t *testing.T, outcomes []*Outcome, start *laya.Calibration, o FitOptions) (*laya.Calibration, *Report) {
 	t.Helper()
 	c, r, err := Calibrate(outcomes, start, o)
 	if err != nil {
@@ -34,7 +34,7 @@ func TestFitAndMetricsAreWithinOnePercentOfPythons(t *testing.T) {
 		Rows    [][]int
 	}
 	must(0, json.Unmarshal(must(os.ReadFile(testenv.Testdata("calibration", "recording.json"))), &recording))
-	var outcomes []Outcome
+	var outcomes []*Outcome
 	for _, row := range recording.Rows {
 		var logits []float32
 		for _, tenths := range row[2:] {
@@ -56,7 +56,7 @@ func TestFitAndMetricsAreWithinOnePercentOfPythons(t *testing.T) {
 	for _, name := range []string{ECE, Brier, AURC} {
 		near(t, name, Measure(outcomes)[name], recording.Metrics[name], 0.01)
 	}
-	for i, value := range fitBins(only(outcomes, func(o Outcome) bool { return bucketOf(o) == "choice:3-5" })) {
+	for i, value := range fitBins(only(outcomes, func(o *Outcome) bool { return bucketOf(o) == "choice:3-5" })) {
 		near(t, "a bin", value, got.Binning["choice:3-5"][i], 0.01)
 	}
 }
@@ -133,7 +133,7 @@ func TestThresholdsKeepTheirPromiseWhereTheObservedErrorWouldNot(t *testing.T) {
 }
 
 func TestPromiseTakesEnoughIndependentAnswers(t *testing.T) {
-	sure := func(n int) []Outcome { return slices.Repeat([]Outcome{outcome(choiceOf("q", 2), 0, 30, 0)}, n) }
+	sure := func(n int) []*Outcome { return slices.Repeat([]*Outcome{outcome(choiceOf("q", 2), 0, 30, 0)}, n) }
 	// 0.98 to the power of 149 is the first under 0.05.
 	if few, enough := fitThreshold(sure(9), sure(148), 0.02, 0.95), fitThreshold(sure(9), sure(149), 0.02, 0.95); few.MinConfidence != laya.Never || enough.Accepted != 149 {
 		t.Errorf("%+v\n%+v", few, enough)
@@ -146,7 +146,7 @@ func TestPromiseTakesEnoughIndependentAnswers(t *testing.T) {
 
 func TestMetricsOfAnExampleWorkedByHand(t *testing.T) {
 	q, three := laya.Score("q", "?", "a", "b"), float32(math.Log(3)) // a confidence of 0.75
-	got := Measure([]Outcome{outcome(q, 0, three, 0), outcome(q, 0, three, 0), outcome(q, 1, three, 0), outcome(q, 1, 0, 0)})
+	got := Measure([]*Outcome{outcome(q, 0, three, 0), outcome(q, 0, three, 0), outcome(q, 1, three, 0), outcome(q, 1, 0, 0)})
 	for name, want := range (Metrics{
 		Accuracy: 0.5, MacroF1: 1.0 / 3, ScoreMAE: 1.75 / 4, Brier: 0.9375 / 4, ECE: 0.1875, LogLoss: -math.Log(0.75*0.75*0.25*0.5) / 4, AURC: 0.375,
 	}) {

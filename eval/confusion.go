@@ -13,7 +13,7 @@ type Confusion struct {
 }
 
 // confusions lists the commonest first.
-func confusions(outcomes []Outcome) (cells []Confusion) {
+func confusions(outcomes []*Outcome) (cells []Confusion) {
 	counts := map[[2]string]int{}
 	for _, o := range outcomes {
 		expected, predicted := o.names()

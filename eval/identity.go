@@ -9,7 +9,7 @@ import (
 	"github.com/layago/laya-go/laya"
 )
 
-func (r *Report) identify(outcomes []Outcome) error {
+func (r *Report) identify(outcomes []*Outcome) error {
 	var labels, questions []digest
 	rows, byRow := group(outcomes, rowOf)
 	for _, row := range rows {

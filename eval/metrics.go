@@ -33,7 +33,7 @@ const (
 )
 
 // Measure computes the metrics of some outcomes.
-func Measure(outcomes []Outcome) Metrics {
+func Measure(outcomes []*Outcome) Metrics {
 	if len(outcomes) == 0 {
 		return Metrics{}
 	}
@@ -79,7 +79,7 @@ func indicator(b bool) float64 {
 	return 0
 }
 
-func (o Outcome) logLoss() float64 {
+func (o *Outcome) logLoss() float64 {
 	if o.target() < 0 {
 		return -math.Log(droppedProbability)
 	}
@@ -108,7 +108,7 @@ type Bin struct {
 }
 
 // reliability leaves out empty bins. As in Python's ECE, a bin holds its upper edge.
-func reliability(outcomes []Outcome) (filled []Bin) {
+func reliability(outcomes []*Outcome) (filled []Bin) {
 	var bins [reliabilityBins]Bin
 	for _, o := range outcomes {
 		b := &bins[max(int(math.Ceil(o.Answer.AnswerConfidence*reliabilityBins))-1, 0)]
@@ -132,12 +132,9 @@ type Point struct {
 	doubt           float64 // how many would be wrong if the confidences were true
 }
 
-// surestFirst keeps the order of equals. It sorts pointers, since outcomes are large to move.
-func surestFirst(outcomes []Outcome) []*Outcome {
-	sorted := make([]*Outcome, len(outcomes))
-	for i := range outcomes {
-		sorted[i] = &outcomes[i]
-	}
+// surestFirst keeps the order of equals.
+func surestFirst(outcomes []*Outcome) []*Outcome {
+	sorted := slices.Clone(outcomes)
 	slices.SortStableFunc(sorted, func(a, b *Outcome) int {
 		return cmp.Compare(b.Answer.AnswerConfidence, a.Answer.AnswerConfidence)
 	})
@@ -145,7 +142,7 @@ func surestFirst(outcomes []Outcome) []*Outcome {
 }
 
 // curve has a point for each confidence that occurs, from the highest.
-func curve(outcomes []Outcome) (points []Point) {
+func curve(outcomes []*Outcome) (points []Point) {
 	var p Point
 	sorted := surestFirst(outcomes)
 	for i, o := range sorted {

@@ -59,7 +59,7 @@ type Mistake struct {
 }
 
 // Evaluate reports on the outcomes of [Run].
-func Evaluate(outcomes []Outcome) (*Report, error) {
+func Evaluate(outcomes []*Outcome) (*Report, error) {
 	if len(outcomes) == 0 {
 		return nil, errors.New("there are no answers to evaluate")
 	}
@@ -71,10 +71,10 @@ func Evaluate(outcomes []Outcome) (*Report, error) {
 		r.Fields = append(r.Fields, s)
 	}
 	r.addSlices(outcomes)
-	if cut := only(outcomes, func(o Outcome) bool { return o.Truncated }); len(cut) > 0 {
+	if cut := only(outcomes, func(o *Outcome) bool { return o.Truncated }); len(cut) > 0 {
 		r.notef("%d answers read only part of their text, the first on line %d", len(cut), cut[0].Row.Line)
 	}
-	if alike := only(outcomes, func(o Outcome) bool { return o.Collapsed }); len(alike) > 0 {
+	if alike := only(outcomes, func(o *Outcome) bool { return o.Collapsed }); len(alike) > 0 {
 		r.notef("the options of %.40q were cut until some read the same, which affects %d answers in all; raise head_max_len, or use a tournament",
 			alike[0].Question.ID, len(alike))
 	}
@@ -85,18 +85,18 @@ func (r *Report) notef(format string, args ...any) {
 	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
 }
 
-func describe(name string, outcomes []Outcome) Section {
+func describe(name string, outcomes []*Outcome) Section {
 	return Section{
 		Name: name, Answers: len(outcomes), Metrics: Measure(outcomes),
 		Reliability: reliability(outcomes), Curve: thin(curve(outcomes), curvePoints),
 	}
 }
 
-func (r *Report) addSlices(outcomes []Outcome) {
-	kinds := map[string]map[string][]Outcome{}
-	add := func(o Outcome, kind, value string) {
+func (r *Report) addSlices(outcomes []*Outcome) {
+	kinds := map[string]map[string][]*Outcome{}
+	add := func(o *Outcome, kind, value string) {
 		if kinds[kind] == nil {
-			kinds[kind] = map[string][]Outcome{}
+			kinds[kind] = map[string][]*Outcome{}
 		}
 		if value != "" {
 			kinds[kind][value] = append(kinds[kind][value], o)
@@ -127,10 +127,10 @@ func (r *Report) addSlices(outcomes []Outcome) {
 	}
 }
 
-func languageOf(o Outcome) string { return laya.LanguageKey(o.Row.Language) }
+func languageOf(o *Outcome) string { return laya.LanguageKey(o.Row.Language) }
 
-func mistakes(outcomes []Outcome) []Mistake {
-	wrong := surestFirst(only(outcomes, func(o Outcome) bool { return !o.right() }))
+func mistakes(outcomes []*Outcome) []Mistake {
+	wrong := surestFirst(only(outcomes, func(o *Outcome) bool { return !o.right() }))
 	worst := make([]Mistake, min(len(wrong), worstMistakes))
 	for i, o := range wrong[:len(worst)] {
 		state, _ := laya.StateText(o.Row.State) // identify reports its error

@@ -43,14 +43,14 @@ type Outcome struct {
 }
 
 // Run answers every row, and calls progress, if it is not nil, after each. The options apply to every row.
-func Run(ctx context.Context, d laya.Decider, rows []Row, progress func(), options ...laya.CallOption) (outcomes []Outcome, _ error) {
+func Run(ctx context.Context, d laya.Decider, rows []Row, progress func(), options ...laya.CallOption) (outcomes []*Outcome, _ error) {
 	pointers := make([]*Row, len(rows))
 	for i := range rows {
 		if pointers[i] = &rows[i]; !rows[i].isLabelled() {
 			return nil, fmt.Errorf("line %d: each question needs a label that is the index of one of its options", rows[i].Line)
 		}
 	}
-	answer := func(ctx context.Context, row *Row) ([]Outcome, error) {
+	answer := func(ctx context.Context, row *Row) ([]*Outcome, error) {
 		answered, err := row.answer(ctx, d, options)
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", row.Line, err)
@@ -74,7 +74,7 @@ func (r *Row) isLabelled() bool {
 	})
 }
 
-func (r *Row) answer(ctx context.Context, d laya.Decider, options []laya.CallOption) ([]Outcome, error) {
+func (r *Row) answer(ctx context.Context, d laya.Decider, options []laya.CallOption) ([]*Outcome, error) {
 	request := laya.NewRequest([]any{r.State}, r.Questions, options...)
 	request.Lang, request.Model = cmp.Or(r.Language, request.Lang), cmp.Or(r.Model, request.Model)
 	request.MinConfidence = request.MinConfidence.For(r.Questions)
@@ -82,13 +82,13 @@ func (r *Row) answer(ctx context.Context, d laya.Decider, options []laya.CallOpt
 	if err != nil {
 		return nil, err
 	}
-	result, outcomes := results[0], make([]Outcome, len(r.Questions))
+	result, outcomes := results[0], make([]*Outcome, len(r.Questions))
 	for i, q := range r.Questions {
 		answer, found := result.Answer(q.ID)
 		if !found || len(answer.Logits) != answer.Question.OptionCount() {
 			return nil, fmt.Errorf("the hooks left no answer of the model's to %q", q.ID)
 		}
-		outcomes[i] = Outcome{Row: r, Question: q, Label: r.Labels[i], Answer: answer, Truncated: slices.Contains(result.Usage.TruncatedQuestions, q.ID)}
+		outcomes[i] = &Outcome{Row: r, Question: q, Label: r.Labels[i], Answer: answer, Truncated: slices.Contains(result.Usage.TruncatedQuestions, q.ID)}
 		outcomes[i].Collapsed = slices.ContainsFunc(result.Usage.Collapsed, func(c laya.Collapse) bool { return c.Question == q.ID })
 		if result.Routing != nil {
 			outcomes[i].Model = result.Routing.Model
@@ -97,20 +97,20 @@ func (r *Row) answer(ctx context.Context, d laya.Decider, options []laya.CallOpt
 	return outcomes, nil
 }
 
-func (o Outcome) label() int { return int(math.Round(o.Label)) }
+func (o *Outcome) label() int { return int(math.Round(o.Label)) }
 
 // target is the index of the right option among those of the answer, or -1 if narrowing dropped it.
-func (o Outcome) target() int {
+func (o *Outcome) target() int {
 	if o.Question.Type != schema.Choice || len(o.Answer.Question.Options) == len(o.Question.Options) {
 		return o.label()
 	}
 	return slices.Index(o.Answer.Question.Options, o.Question.Options[o.label()])
 }
 
-func (o Outcome) right() bool { return o.Answer.Index == o.target() }
+func (o *Outcome) right() bool { return o.Answer.Index == o.target() }
 
 // names gives the right answer and the model's, as a user would write them.
-func (o Outcome) names() (expected, predicted string) {
+func (o *Outcome) names() (expected, predicted string) {
 	switch o.Question.Type {
 	case schema.Choice:
 		return o.Question.Options[o.label()].Label, o.Answer.Choice
@@ -122,8 +122,8 @@ func (o Outcome) names() (expected, predicted string) {
 }
 
 // group divides outcomes by a key, and lists the keys as they first appear.
-func group[K comparable](outcomes []Outcome, key func(Outcome) K) (keys []K, groups map[K][]Outcome) {
-	groups = map[K][]Outcome{}
+func group[K comparable](outcomes []*Outcome, key func(*Outcome) K) (keys []K, groups map[K][]*Outcome) {
+	groups = map[K][]*Outcome{}
 	for _, o := range outcomes {
 		k := key(o)
 		if groups[k] == nil {
@@ -134,10 +134,10 @@ func group[K comparable](outcomes []Outcome, key func(Outcome) K) (keys []K, gro
 	return keys, groups
 }
 
-func fieldOf(o Outcome) string  { return o.Question.ID }
-func bucketOf(o Outcome) string { return laya.Bucket(o.Answer.Question) }
-func rowOf(o Outcome) *Row      { return o.Row }
+func fieldOf(o *Outcome) string  { return o.Question.ID }
+func bucketOf(o *Outcome) string { return laya.Bucket(o.Answer.Question) }
+func rowOf(o *Outcome) *Row      { return o.Row }
 
-func only(outcomes []Outcome, keep func(Outcome) bool) []Outcome {
-	return slices.DeleteFunc(slices.Clone(outcomes), func(o Outcome) bool { return !keep(o) })
+func only(outcomes []*Outcome, keep func(*Outcome) bool) []*Outcome {
+	return slices.DeleteFunc(slices.Clone(outcomes), func(o *Outcome) bool { return !keep(o) })
 }

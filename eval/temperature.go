@@ -29,7 +29,7 @@ type Fitted struct {
 }
 
 // bestTemperature minimises the log loss, which is convex in the inverse of the temperature, so bisection finds it.
-func bestTemperature(outcomes []Outcome) float64 {
+func bestTemperature(outcomes []*Outcome) float64 {
 	low, high := 1/laya.MaxTemperature, 1/laya.MinTemperature
 	for range 22 {
 		middle, total := (low+high)/2, 0.0
@@ -47,12 +47,12 @@ func bestTemperature(outcomes []Outcome) float64 {
 }
 
 // fitOne keeps the fallback unless the answers can bear a fit.
-func fitOne(name string, outcomes []Outcome, floor int, fallback float64) (_ Fitted, fitted bool) {
+func fitOne(name string, outcomes []*Outcome, floor int, fallback float64) (_ Fitted, fitted bool) {
 	f := Fitted{Name: name, Answers: len(outcomes), Temperature: fallback}
 	switch {
 	case len(outcomes) < floor:
 		f.Note = fmt.Sprintf("not fitted: needs %d answers", floor)
-	case !slices.ContainsFunc(outcomes, func(o Outcome) bool { return !o.right() }):
+	case !slices.ContainsFunc(outcomes, func(o *Outcome) bool { return !o.right() }):
 		f.Note = "not fitted: with no mistake, the best fit is to be sure of everything"
 	default:
 		if f.Temperature, fitted = bestTemperature(outcomes), true; f.Temperature == laya.MinTemperature || f.Temperature == laya.MaxTemperature {
@@ -64,12 +64,12 @@ func fitOne(name string, outcomes []Outcome, floor int, fallback float64) (_ Fit
 
 // fitTemperatures refits the types that have enough answers, and drops their old buckets, which would hide the fit.
 // Other types stay as in start.
-func fitTemperatures(outcomes []Outcome, start laya.Temperatures, prefix string, typeFloor int) (t laya.Temperatures, table []Fitted, refitted bool) {
+func fitTemperatures(outcomes []*Outcome, start laya.Temperatures, prefix string, typeFloor int) (t laya.Temperatures, table []Fitted, refitted bool) {
 	t = laya.Temperatures{ByType: start.ByType, ByBucket: map[string]float64{}}
 	maps.Copy(t.ByBucket, start.ByBucket)
 	// Neither a lone option nor a dropped one says anything of the temperature.
-	outcomes = only(outcomes, func(o Outcome) bool { return o.target() >= 0 && len(o.Answer.Logits) > 1 })
-	types, byType := group(outcomes, func(o Outcome) schema.Type { return o.Question.Type })
+	outcomes = only(outcomes, func(o *Outcome) bool { return o.target() >= 0 && len(o.Answer.Logits) > 1 })
+	types, byType := group(outcomes, func(o *Outcome) schema.Type { return o.Question.Type })
 	for _, kind := range slices.Sorted(slices.Values(types)) {
 		f, fitted := fitOne(prefix+kind.String(), byType[kind], typeFloor, t.ByType[kind])
 		if table = append(table, f); !fitted {
@@ -92,12 +92,12 @@ func fitTemperatures(outcomes []Outcome, start laya.Temperatures, prefix string,
 }
 
 // fitBins gives each bin the accuracy of its answers, or its own middle if it has none.
-func fitBins(outcomes []Outcome) laya.Bins {
+func fitBins(outcomes []*Outcome) laya.Bins {
 	bins := make(laya.Bins, confidenceBins)
-	_, members := group(outcomes, func(o Outcome) int { return bins.Index(o.Answer.AnswerConfidence) })
+	_, members := group(outcomes, func(o *Outcome) int { return bins.Index(o.Answer.AnswerConfidence) })
 	for i := range bins {
 		if bins[i] = (float64(i) + 0.5) / confidenceBins; members[i] != nil {
-			bins[i] = float64(len(only(members[i], Outcome.right))) / float64(len(members[i]))
+			bins[i] = float64(len(only(members[i], (*Outcome).right))) / float64(len(members[i]))
 		}
 	}
 	return bins

@@ -28,7 +28,7 @@ const candidateThresholds = 50
 // calibration propose thresholds, the most promising first. Each gets an exact binomial test on the held-out rows,
 // and the first failure ends the search. A bad threshold can then pass only if the first bad one in the order does,
 // so trying many costs no assurance.
-func fitThreshold(fit, held []Outcome, maxError, assurance float64) Threshold {
+func fitThreshold(fit, held []*Outcome, maxError, assurance float64) Threshold {
 	t := Threshold{MinConfidence: laya.Never, Answers: len(held)}
 	needed := int(math.Ceil(math.Log(1-assurance) / math.Log(1-maxError))) // to pass with none wrong
 	tested := curve(held)
@@ -55,7 +55,7 @@ func fitThreshold(fit, held []Outcome, maxError, assurance float64) Threshold {
 }
 
 // propose orders thresholds by how clearly each is expected to pass on so many held-out answers.
-func propose(fit []Outcome, held, needed int, maxError float64) (thresholds []float64) {
+func propose(fit []*Outcome, held, needed int, maxError float64) (thresholds []float64) {
 	promise := func(p Point) float64 {
 		// The mistakes that were seen are few, and the confidences may be off: their mean is steadier than either.
 		rate, accepted := (float64(p.wrong)+p.doubt)/2/float64(p.accepted), p.Coverage*float64(held)

@@ -121,7 +121,7 @@ func (l *labelledRun) readRows(cmd *cobra.Command) ([]eval.Row, error) {
 	return rows, laya.NewRequest(nil, nil, append(l.options(cmd), laya.WithThresholds(l.minConfidence.Thresholds.For(nil)))...).Validate()
 }
 
-func (l *labelledRun) answer(cmd *cobra.Command, model laya.Decider, warnings *cli.Warnings, rows []eval.Row, options ...laya.CallOption) ([]eval.Outcome, error) {
+func (l *labelledRun) answer(cmd *cobra.Command, model laya.Decider, warnings *cli.Warnings, rows []eval.Row, options ...laya.CallOption) ([]*eval.Outcome, error) {
 	meter := cli.NewMeter(cmd, 0)
 	meter.Total.Store(int64(len(rows)))
 	outcomes, err := eval.Run(cmd.Context(), model, rows, meter.Add, append(l.options(cmd), options...)...)
