@@ -24,7 +24,7 @@ func (s *Set) Words(dst, row []float32) {
 	}
 }
 
-// MulWords is MulWeights for rows that Words has rounded. Its error is about a twentieth of MulCodes's.
+// MulWords is MulWeights for rows that Words has rounded.
 func (s *Set) MulWords(c, a Matrix, w Weights, next []byte, scratch []float32) {
 	require(c.whole(Lanes) && c.Cols <= Strip && w.holds(c.Cols) && w.Cols%Strip == 0 && a.holds(c.Rows, WordCols(w.Cols)), "MulWords")
 	size := w.Format.Size()

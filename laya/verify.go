@@ -17,7 +17,7 @@ type Report struct {
 	Flips int
 	// A question's drift is the largest change of any of its probabilities.
 	DriftMean, DriftP99, DriftMax float64
-	Rechecked                     int // questions that fast computed again in exact
+	Rechecked                     int // questions that fast computed again
 	Tokens                        int
 	FastTime, ExactTime           time.Duration
 }
