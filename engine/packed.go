@@ -25,8 +25,8 @@ var errNotPacked = errors.New("the model was loaded without the fast precision")
 type Packing struct {
 	// Path is the cache file, or empty if they are only in memory.
 	Path string
-	// Tolerance is that of a Result, as the self-check set it.
-	Tolerance float32
+	// These are the tolerances of a Result in Fast and in Int16, as the self-check set them.
+	Tolerance, Int16Tolerance float32
 	// Linears counts the model's linear layers, and KeptExact names those that the self-check left in fp32.
 	Linears   int
 	KeptExact []string
@@ -38,6 +38,7 @@ func (e *Engine) Packing() Packing {
 		return Packing{}
 	}
 	p := Packing{Path: e.packed.entry.Path, Tolerance: e.packed.plan.tolerance, Linears: len(e.packed.plan.linears)}
+	p.Int16Tolerance = e.planFor(Int16).tolerance
 	for _, l := range e.packed.plan.linears {
 		if exact, ok := l.(*exactLinear); ok {
 			p.KeptExact = append(p.KeptExact, exact.name)

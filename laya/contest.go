@@ -52,8 +52,7 @@ func (j *job) settle(ctx context.Context) error {
 		var doubtful batch
 		for _, c := range contests {
 			for _, i := range c.doubtful() {
-				// Int16's tolerance does not speak for a sequence that Fast's does not.
-				if _, bounded := c.oddsFactor(c.outputs[i]); bounded || finer == Exact {
+				if finer == Exact || c.suitsInt16(c.outputs[i], j.agent.info.Packing.Int16Tolerance) {
 					doubtful.add(c, i)
 				}
 			}

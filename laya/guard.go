@@ -46,3 +46,11 @@ func (r reading) inDoubt(out engine.Result) bool {
 	least, most := r.bins.span(lowest-softmaxSlack, highest+softmaxSlack)
 	return least < r.threshold && most >= r.threshold
 }
+
+// suitsInt16 reports whether Int16, with its tolerance, is likely to settle a doubt. That tolerance does not speak for a
+// sequence that Fast's does not, and a tie as close as it would only be computed a third time.
+func (r reading) suitsInt16(out engine.Result, tolerance float32) bool {
+	_, bounded := r.oddsFactor(out)
+	out.Tolerance = tolerance
+	return bounded && !r.inDoubt(out)
+}

@@ -2,6 +2,7 @@ package laya
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -97,24 +98,27 @@ func TestDoubtfulQuestionsAreAnsweredByOneFinerBatch(t *testing.T) {
 	}
 }
 
-func TestEachQuestionGoesOnlyAsFarAsItsDoubt(t *testing.T) {
-	agent := loadTiny(t, Exact)
-	agent.info.Precision = Fast
-	spy := script(agent, func(s engine.Sequence, p Precision) engine.Result {
-		out := undecided(s, p)
-		out.Logits[0], out.Tolerance = []float32{0.05, 0.005, 1}[s.Type], map[Precision]float32{Fast: 0.1, Int16: 0.01}[p]
-		if s.Type == 2 && p == Fast {
-			out.Tolerance = float32(math.Inf(1))
+func TestEachQuestionTakesTheShortestWayOutOfDoubt(t *testing.T) {
+	for name, c := range map[string]struct {
+		fastGap, finerGap, tolerance float32
+		want                         []Precision
+	}{
+		"clear":                 {1, 1, 0.1, []Precision{Fast}},
+		"close":                 {0.05, 0.05, 0.1, []Precision{Fast, Int16}},
+		"closer than it seemed": {0.05, 0.005, 0.1, []Precision{Fast, Int16, Exact}},
+		"all but tied":          {0.005, 0.005, 0.1, []Precision{Fast, Exact}},
+		"fast cannot vouch":     {1, 1, float32(math.Inf(1)), []Precision{Fast, Exact}},
+	} {
+		agent, got := loadTiny(t, Exact), []Precision{}
+		agent.info.Precision, agent.info.Packing.Int16Tolerance = Fast, 0.01
+		script(agent, func(_ engine.Sequence, p Precision) engine.Result {
+			got = append(got, p)
+			return map[Precision]engine.Result{Fast: output(p, c.tolerance, c.fastGap, 0), Int16: output(p, 0.01, c.finerGap, 0), Exact: output(p, 0, 0, 0)}[p]
+		})
+		answer := must(agent.Predict(t.Context(), "a", Questions{Noul("q", "?")})).Answers[0]
+		if !slices.Equal(got, c.want) || answer.Precision != got[len(got)-1] {
+			t.Errorf("%s: computed in %v, and answered in %v", name, got, answer.Precision)
 		}
-		return out
-	})
-	a := must(agent.Predict(t.Context(), "a", ticketQuestions)).Answers
-	if a[0].Precision != Int16 || a[1].Precision != Exact || a[2].Precision != Exact {
-		t.Errorf("%+v", a)
-	}
-	// The noul, for which fast cannot vouch, goes straight to exact.
-	if len(spy.calls) != 3 || len(spy.calls[1].sequences) != 2 || spy.calls[1].sequences[1].Type != 1 || len(spy.calls[2].sequences) != 2 {
-		t.Errorf("%+v", spy.calls)
 	}
 }
 

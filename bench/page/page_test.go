@@ -43,9 +43,6 @@ func must[T any](v T, err error) T {
 }
 
 func TestCommittedPageIsWhatTheSavedRunsGive(t *testing.T) {
-	if !exists(filepath.Join(clone, savedFolder)) {
-		t.Skip("no run is saved yet")
-	}
 	made, err := render(clone, clone)
 	if err != nil {
 		t.Fatal(err)
