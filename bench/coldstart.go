@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"time"
 
@@ -29,6 +30,10 @@ func (s Suite) ColdStart(ctx context.Context, r *Report) (err error) {
 		s.tell("writing %v to %s", s.Model, dir)
 		if err := synthetic.Write(job.Source, shapes[job.Shape](), seededOptions); err != nil {
 			return fmt.Errorf("%w; TMPDIR names another place", err)
+		}
+		// Weights written a moment ago are hashed at every start, which a user's are not.
+		if err := os.Chtimes(filepath.Join(job.Source, "model.safetensors"), time.Time{}, time.Now().Add(-time.Hour)); err != nil {
+			return err
 		}
 	} else if job.Source, err = laya.Pull(ctx, job.Source, append([]laya.Option{laya.WithCacheDir(job.Cache + "-pull")}, s.Model.options...)...); err != nil {
 		return err
