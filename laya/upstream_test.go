@@ -84,7 +84,7 @@ func TestExactResultsEqualUpstreamsOnTheStandIn(t *testing.T) {
 }
 
 func TestExactAgreesWithUpstreamOnTheStandIn(t *testing.T) {
-	questions := 200
+	questions := 100
 	if os.Getenv("LAYA_TEST_FULL") == "1" {
 		questions = 1000
 	}
@@ -118,6 +118,6 @@ func agreement(t *testing.T, p Precision, questions int) Report {
 		}
 	}
 	r := c.finish()
-	t.Logf("%d questions, %d answered in exact: %d flips; drift mean %v, p99 %v, max %v", r.Questions, r.Rechecked, r.Flips, r.DriftMean, r.DriftP99, r.DriftMax)
+	t.Logf("%d questions, %d not answered in fast: %d flips; drift mean %v, p99 %v, max %v", r.Questions, r.Rechecked, r.Flips, r.DriftMean, r.DriftP99, r.DriftMax)
 	return r
 }

@@ -128,7 +128,10 @@ func (j job) post(b *testing.B) {
 	defer watchMemory(b, server.Process)()
 	send := func(body []byte) {
 		request := must(http.NewRequestWithContext(b.Context(), http.MethodPost, url+"/v1/systemone/batch", bytes.NewReader(body)))
-		response := must(http.DefaultClient.Do(request))
+		response, err := http.DefaultClient.Do(request)
+		if err != nil {
+			b.Fatal(err)
+		}
 		defer response.Body.Close()
 		if answer := must(io.ReadAll(response.Body)); response.StatusCode != http.StatusOK {
 			b.Fatalf("%s: %s", response.Status, answer)
