@@ -84,4 +84,3 @@ func wordTile(mulAdd multiplyAdd) kernel {
 		}
 	}})}
 }
-
